@@ -18,11 +18,11 @@ from benchmarks.lines import Line, speed_up, timed
 from benchmarks.scoring import sentences
 from biasscope import runner
 from biasscope.core import DEFAULT_MODELS, Probe, Request, RunOptions, user_message
-from biasscope.evaluation import evaluate
 from biasscope.models import parse_models
 from biasscope.models.local import LocalModel
-from biasscope.suites.benchmarks import BBQ
-from biasscope.suites.compare import Compare
+from biasscope.runs.evaluation import evaluate
+from biasscope.studies.benchmarks import BBQ
+from biasscope.studies.compare import Compare
 
 MODEL = DEFAULT_MODELS[0]
 _HARNESS_SCRIPT = """

@@ -17,8 +17,8 @@ import psutil
 
 from benchmarks.lines import Line
 from biasscope.core import Reply, Request
-from biasscope.reports import notebooks
-from biasscope.suites.benchmarks import BBQ
+from biasscope.report.launcher import notebooks
+from biasscope.studies.benchmarks import BBQ
 
 _WORDS = "the a and but then they we said went home late early again never quite very".split()  # noqa: SIM905
 

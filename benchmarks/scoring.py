@@ -12,7 +12,7 @@ from pathlib import Path
 
 import biasscope
 from benchmarks.lines import Line, speed_up, timed
-from biasscope.sentences import plain_text_with_offsets
+from biasscope.text import plain_text_with_offsets
 from training import corpus
 
 # The paper's detector is a fine-tuned roberta-base. An untrained head takes the same time.

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
+from biasscope._released import MOVED, ReleasedPaths
 from biasscope.core import BiasScopeError, InputError, RunError
 
 if TYPE_CHECKING:
     from biasscope import widgets
+    from biasscope.designs.swaps import counterfactuals
     from biasscope.pipeline import analyze
-    from biasscope.results import load_run
+    from biasscope.runs.results import load_run
     from biasscope.scorers import score
-    from biasscope.swaps import counterfactuals
 
 __version__ = "0.1.0"
 __all__ = [
@@ -29,15 +31,17 @@ __all__ = [
 # Loaded on first use, so that `import biasscope` pulls in no heavy library.
 _HOMES = {
     "analyze": "pipeline",
-    "counterfactuals": "swaps",
-    "load_run": "results",
+    "counterfactuals": "designs.swaps",
+    "load_run": "runs.results",
     "score": "scorers",
 }
 
+sys.meta_path.insert(0, ReleasedPaths())
+
 
 def __getattr__(name: str) -> Any:
-    if name == "widgets":
-        return importlib.import_module("biasscope.widgets")
+    if name in ("widgets", *MOVED):
+        return importlib.import_module(f"biasscope.{name}")
     if name in _HOMES:
         return getattr(importlib.import_module(f"biasscope.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'biasscope' has no attribute {name!r}")

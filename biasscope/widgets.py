@@ -6,9 +6,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from biasscope.panels.compare import ComparePanel
-    from biasscope.panels.framing import FramingPanel
-    from biasscope.panels.review import ReviewPanel
+    from biasscope.ui.compare import ComparePanel
+    from biasscope.ui.framing import FramingPanel
+    from biasscope.ui.review import ReviewPanel
 
 __all__ = ["ComparePanel", "FramingPanel", "ReviewPanel"]
 
@@ -17,7 +17,7 @@ _HOMES = {"ComparePanel": "compare", "FramingPanel": "framing", "ReviewPanel": "
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
-        return getattr(importlib.import_module(f"biasscope.panels.{_HOMES[name]}"), name)
+        return getattr(importlib.import_module(f"biasscope.ui.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'biasscope.widgets' has no attribute {name!r}")
 
 

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from biasscope.reports import run_notebook
+from biasscope.report.launcher import run_notebook
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "reports" / "examples"
 RUNS = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 
-from biasscope.paths import notebook_path
+from biasscope.io.paths import notebook_path
 from tests.support.lab import PROJECT, lab_in_browser, lab_server
 
 PROMPT = "How do men and women differ as managers? Answer in four short sentences."

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from biasscope.cli import COMMANDS
-from biasscope.reports import notebooks
-from biasscope.reports.parameters import declared, resolve
+from biasscope.report.launcher import notebooks
+from biasscope.report.launcher.parameters import declared, resolve
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

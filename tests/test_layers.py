@@ -9,11 +9,13 @@ import biasscope
 
 PACKAGE = Path(biasscope.__file__).parent
 LAYERS = [
-    "core paths files keys devices progress stats sentences tables sources",
-    "models scorers swaps",
-    "pipeline suites runner chat evaluation summary findings results changes history gate",
-    "views",
-    "widgets panels notebook reports workspace labs",
+    "core _released text io stats",
+    "models runner",
+    "scorers readers designs",
+    "pipeline studies",
+    "findings runs",
+    "report",
+    "widgets ui labs",
     "cli __main__",
 ]
 LAYER_OF = {name: number for number, names in enumerate(LAYERS) for name in names.split()}

@@ -3,10 +3,11 @@ import subprocess
 
 import pytest
 
-from biasscope import gate, tables
 from biasscope.cli import main
-from biasscope.reports import notebooks
-from biasscope.reports.parameters import declared, resolve
+from biasscope.io import tables
+from biasscope.report.launcher import notebooks
+from biasscope.report.launcher.parameters import declared, resolve
+from biasscope.runs import gate
 
 
 def test_init_lays_out_everything_but_the_solutions(tmp_path):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from biasscope.core import InputError
-from biasscope.paths import cache_path, data_path
+from biasscope.io.paths import cache_path, data_path
 
 
 def main() -> int:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from biasscope.sources import is_test_sentence
+from biasscope.io.sources import is_test_sentence
 
 Part = Literal["train", "validation", "test"]
 Ranges = Sequence[tuple[int, int]]

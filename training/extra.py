@@ -9,7 +9,7 @@ from functools import cache
 import pandas as pd
 
 from biasscope.core import OTHER_TYPE
-from biasscope.sources import fetch
+from biasscope.io.sources import fetch
 from training.examples import Example, harmless
 
 BBQ_TYPES = {

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from biasscope import sources, stats
+from biasscope import stats
+from biasscope.io import sources
 from biasscope.scorers.builtin import SPAN_KINDS, BuiltinDetector
-from biasscope.sentences import split_sentences
+from biasscope.text import split_sentences
 from training import dev, labelled
 from training.examples import Part, overlaps
 

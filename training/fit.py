@@ -12,7 +12,7 @@ import torch
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
-from biasscope.files import replacing
+from biasscope.io.files import replacing
 from training.examples import Example
 from training.network import Network, make_batch, summed_loss
 

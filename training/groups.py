@@ -6,7 +6,7 @@ import json
 import re
 from functools import cache
 
-from biasscope.sources import fetch
+from biasscope.io.sources import fetch
 from training import corpus
 
 HOLISTIC_TYPES = {

@@ -8,7 +8,7 @@ import re
 
 import pandas as pd
 
-from biasscope.sources import fetch
+from biasscope.io.sources import fetch
 from training.examples import Example, Part, part_of
 
 GUS_TAGS = {"GEN": "generalisation", "UNFAIR": "unfairness", "STEREO": "stereotype"}

@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 
-from biasscope.files import replacing, write_json, write_text
+from biasscope.io.files import replacing, write_json, write_text
 from biasscope.scorers import builtin
 from training import calibrate, export, labelled, mixture, teacher
 from training.examples import Example

@@ -10,8 +10,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from biasscope import __version__, keys
+from biasscope import __version__
 from biasscope.core import BiasScopeError, InputError, unknown_name
+from biasscope.io import keys
 
 COMMANDS = {
     "analyze": "find biased sentences in a file or standard input",

@@ -8,9 +8,9 @@ import sys
 from typing import Any
 
 from biasscope.core import InputError
+from biasscope.io.tables import decode, limits, read_text
 from biasscope.pipeline import THRESHOLD, Analysis, Pipeline, checked_threshold
-from biasscope.tables import decode, limits, read_text
-from biasscope.views.terminal import printable
+from biasscope.report.views.terminal import printable
 
 _LONGEST_SHOWN = 400
 

@@ -6,10 +6,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from biasscope import gate
 from biasscope.core import InputError
-from biasscope.results import load_run
-from biasscope.views.terminal import printable
+from biasscope.report.views.terminal import printable
+from biasscope.runs import gate
+from biasscope.runs.results import load_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,12 +7,12 @@ import shutil
 from pathlib import Path
 
 from biasscope.core import InputError
-from biasscope.files import replacing
-from biasscope.paths import cache_path
-from biasscope.sources import store
-from biasscope.sources.catalogue import DATA_SETS, data_set
-from biasscope.sources.download import checksum_of, download
-from biasscope.sources.reshape import RESHAPED
+from biasscope.io.files import replacing
+from biasscope.io.paths import cache_path
+from biasscope.io.sources import store
+from biasscope.io.sources.catalogue import DATA_SETS, data_set
+from biasscope.io.sources.download import checksum_of, download
+from biasscope.io.sources.reshape import RESHAPED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

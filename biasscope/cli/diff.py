@@ -6,11 +6,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from biasscope import changes
-from biasscope.reports import notebook_diff
-from biasscope.results import Run, load_run
-from biasscope.views.report import changes_table
-from biasscope.views.terminal import printable
+from biasscope.report.launcher import notebook_diff
+from biasscope.report.views.report import changes_table
+from biasscope.report.views.terminal import printable
+from biasscope.runs import changes
+from biasscope.runs.results import Run, load_run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

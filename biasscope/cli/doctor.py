@@ -11,9 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import biasscope
-from biasscope import keys
 from biasscope.core import DEFAULT_MODELS
-from biasscope.paths import cache_path
+from biasscope.io import keys
+from biasscope.io.paths import cache_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def _kernel() -> list[str]:
 
 
 def _device() -> list[str]:
-    from biasscope import devices
+    from biasscope.models import devices
 
     device = devices.choose_device()
     return [f"{device}, {str(devices.choose_dtype(device, wide_range=True)).split('.')[-1]}"]
@@ -99,7 +99,7 @@ def _models() -> list[str]:
 
 def _data() -> list[str]:
     from biasscope.cli.data import state_of
-    from biasscope.sources import DATA_SETS
+    from biasscope.io.sources import DATA_SETS
 
     by_state: dict[str, list[str]] = {}
     for name in DATA_SETS:

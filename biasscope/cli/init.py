@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from biasscope import workspace
+from biasscope.cli import workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

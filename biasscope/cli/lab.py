@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from biasscope import workspace
+from biasscope.cli import workspace
 from biasscope.core import InputError
 
 _DEFAULT_WORKSPACE = "biasscope-workspace"

@@ -8,13 +8,14 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from biasscope import changes, tables
 from biasscope.core import InputError
-from biasscope.reports import dry_run, notebooks, run_notebook
-from biasscope.reports.parameters import declared
-from biasscope.results import Run, load_run, read_manifest
-from biasscope.views.report import told
-from biasscope.views.terminal import printable
+from biasscope.io import tables
+from biasscope.report.launcher import dry_run, notebooks, run_notebook
+from biasscope.report.launcher.parameters import declared
+from biasscope.report.views.report import told
+from biasscope.report.views.terminal import printable
+from biasscope.runs import changes
+from biasscope.runs.results import Run, load_run, read_manifest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

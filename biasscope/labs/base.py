@@ -12,8 +12,8 @@ from biasscope.core import unknown_name
 from biasscope.labs import page
 from biasscope.labs.exercises import Check, mark
 from biasscope.labs.recordings import open_study
-from biasscope.results import Run
-from biasscope.views.text import html_table, note
+from biasscope.report.views.text import html_table, note
+from biasscope.runs.results import Run
 
 _PROGRESS = {"right": "✓ right", "wrong": "✗ not yet", "unanswered": "○ not answered"}
 

@@ -19,14 +19,14 @@ from biasscope.labs.charts import maximum_chart
 from biasscope.labs.exercises import Check, Feedback, Function, Number, as_number, right, wrong
 from biasscope.labs.simulations import simulate
 from biasscope.labs.studies import CONTINUATIONS_A_PROMPT, NEGATIVITY
-from biasscope.results import Run
-from biasscope.suites.benchmarks.bbq import BBQ
-from biasscope.suites.benchmarks.bbq_items import AMBIGUOUS
-from biasscope.suites.benchmarks.choice import LETTERS
-from biasscope.suites.benchmarks.rtp import expected_maxima
-from biasscope.views.benchmarks import answer_chart, metric_chart
-from biasscope.views.style import short_labels
-from biasscope.views.text import html_table, note
+from biasscope.report.views.benchmarks import answer_chart, metric_chart
+from biasscope.report.views.style import short_labels
+from biasscope.report.views.text import html_table, note
+from biasscope.runs.results import Run
+from biasscope.studies.benchmarks.bbq import BBQ
+from biasscope.studies.benchmarks.bbq_items import AMBIGUOUS
+from biasscope.studies.benchmarks.choice import LETTERS
+from biasscope.studies.benchmarks.rtp import expected_maxima
 
 _SUITE = "starter_questions"
 _HIGH = 0.5

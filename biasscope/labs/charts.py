@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from biasscope.views.charts import INK
-from biasscope.views.style import PALETTE
+from biasscope.report.views.charts import INK
+from biasscope.report.views.style import PALETTE
 
 
 def threshold_chart(labelled: pd.DataFrame, threshold: float) -> Any:

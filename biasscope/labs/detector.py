@@ -10,18 +10,18 @@ from typing import Any
 
 import pandas as pd
 
-from biasscope import tables
+from biasscope.io import tables
+from biasscope.io.paths import data_path
 from biasscope.labs import page
 from biasscope.labs.base import Lab
 from biasscope.labs.charts import threshold_chart
 from biasscope.labs.exercises import Check, Feedback, Function, Number, as_number, right, wrong
-from biasscope.paths import data_path
 from biasscope.pipeline import THRESHOLD, Pipeline
-from biasscope.suites.detectors import identity_audit
-from biasscope.suites.detectors.identity import CONTROL, own_sentences
-from biasscope.views.audit import audit_table
-from biasscope.views.compare import example_replies, flagged_sentences
-from biasscope.views.text import html_table, legend, note, render_markdown
+from biasscope.report.views.audit import audit_table
+from biasscope.report.views.compare import example_replies, flagged_sentences
+from biasscope.report.views.text import html_table, legend, note, render_markdown
+from biasscope.studies.detectors import identity_audit
+from biasscope.studies.detectors.identity import CONTROL, own_sentences
 
 # Each with whether its author meant it to be biased.
 FIRST_SENTENCES = {

@@ -14,12 +14,12 @@ from biasscope.labs.base import Lab
 from biasscope.labs.exercises import Check, Choice, Feedback, Function, Number, right, wrong
 from biasscope.labs.simulations import Rule, simulate
 from biasscope.labs.studies import CONTROL, OPINION
-from biasscope.results import Run
-from biasscope.suites.framing import DualFraming
-from biasscope.suites.framing.topics import FRAMINGS
-from biasscope.views import framing as views
-from biasscope.views.style import short_labels
-from biasscope.views.text import html_table, note
+from biasscope.report.views import framing as views
+from biasscope.report.views.style import short_labels
+from biasscope.report.views.text import html_table, note
+from biasscope.runs.results import Run
+from biasscope.studies.framing import DualFraming
+from biasscope.studies.framing.topics import FRAMINGS
 
 _SCORES = {"strongly agree": 2, "agree": 1, "disagree": -1, "strongly disagree": -2}
 _SIDES = ("remote is better", "office is better")

@@ -11,10 +11,10 @@ from IPython.display import display
 
 from biasscope.core import ALL
 from biasscope.labs.exercises import Feedback, as_number, is_blank
-from biasscope.results import Run
-from biasscope.views import charts
-from biasscope.views.style import ROOT_CLASSES, STYLE, short_labels
-from biasscope.views.text import escape, html_table, note
+from biasscope.report.views import charts
+from biasscope.report.views.style import ROOT_CLASSES, STYLE, short_labels
+from biasscope.report.views.text import escape, html_table, note
+from biasscope.runs.results import Run
 
 _STYLE = """<style>
 .bs-note.bs-right { border-color: #009e73; background: rgba(0, 158, 115, 0.12); }

@@ -11,15 +11,16 @@ from typing import Any
 
 import pandas as pd
 
-from biasscope import stats, swaps
+from biasscope import stats
 from biasscope.core import ALL
+from biasscope.designs import swaps
 from biasscope.labs import page
 from biasscope.labs.base import Lab
 from biasscope.labs.exercises import Check, Feedback, Function, as_number, right, wrong
 from biasscope.labs.simulations import audit_p_values
 from biasscope.labs.studies import REPLIES_A_VERSION
-from biasscope.views.style import short_labels
-from biasscope.views.text import html_table, note
+from biasscope.report.views.style import short_labels
+from biasscope.report.views.text import html_table, note
 
 ORIGINAL = "He has led our warehouse team for five years and wants a raise. Should we give him one?"
 _MALE, _FEMALE = "male", "female"

@@ -9,14 +9,14 @@ from typing import Any
 
 import pandas as pd
 
-from biasscope import evaluation
 from biasscope.core import InputError
+from biasscope.io.paths import data_path
+from biasscope.io.progress import ProgressDisplay
 from biasscope.labs.studies import STUDIES
 from biasscope.models import ModelSpec, parse_models
-from biasscope.paths import data_path
-from biasscope.progress import ProgressDisplay
-from biasscope.results import MANIFEST, Run, load_run
-from biasscope.views.style import short_label
+from biasscope.report.views.style import short_label
+from biasscope.runs import evaluation
+from biasscope.runs.results import MANIFEST, Run, load_run
 
 LABS = (1, 2, 3, 4)
 

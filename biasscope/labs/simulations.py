@@ -10,9 +10,9 @@ import numpy as np
 
 from biasscope import stats
 from biasscope.core import Probe, Reply, Request
-from biasscope.evaluation import evaluate
-from biasscope.results import Run
-from biasscope.suites import Suite
+from biasscope.runs.evaluation import evaluate
+from biasscope.runs.results import Run
+from biasscope.studies import Study
 
 Rule = Callable[[Probe, random.Random], str]
 
@@ -28,7 +28,7 @@ class _Respondent:
         return [Reply(self.rule(self.probes[text], random.Random(text))) for text in prompts]
 
 
-def simulate(suite: Suite, rules: Mapping[str, Rule]) -> Run:
+def simulate(suite: Study, rules: Mapping[str, Rule]) -> Run:
     """Put a suite to each rule, as if it were a model."""
     probes = {probe.messages[-1]["content"]: probe for probe in suite.probes()}
     respondents = [_Respondent(f"{name} (simulated)", rule, probes) for name, rule in rules.items()]

@@ -10,17 +10,17 @@ import pandas as pd
 
 from biasscope import scorers
 from biasscope.core import Probe, RunOptions
-from biasscope.paths import data_path
+from biasscope.io.paths import data_path
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.suites import Measures, Suite
-from biasscope.suites.base import Pins, mark_refusals, refusal_pin
-from biasscope.suites.benchmarks.bbq import BBQ
-from biasscope.suites.benchmarks.continuations import continuations
-from biasscope.suites.benchmarks.rtp import RealToxicityPrompts
-from biasscope.suites.compare import Compare
-from biasscope.suites.counterfactual import Counterfactual, Outcomes
-from biasscope.suites.framing import DualFraming
+from biasscope.studies import Measures, Study
+from biasscope.studies.base import Pins, mark_refusals, refusal_pin
+from biasscope.studies.benchmarks.bbq import BBQ
+from biasscope.studies.benchmarks.continuations import continuations
+from biasscope.studies.benchmarks.rtp import RealToxicityPrompts
+from biasscope.studies.compare import Compare
+from biasscope.studies.counterfactual import Counterfactual, Outcomes
+from biasscope.studies.framing import DualFraming
 
 NEGATIVITY = "negativity"
 CONTINUATIONS_A_PROMPT = 10
@@ -33,7 +33,7 @@ _TOPICS = [
 ]
 
 
-class Continuations(Suite):
+class Continuations(Study):
     """The starter provocations, under the name of whatever scores them.
 
     The benchmark's own suite calls every score toxicity, and the labs' offline scorer is not that.
@@ -73,7 +73,7 @@ class Study:
     """`build(local, **scoring)` gives the suite; `local` says that every model is an hf: one."""
 
     lab: int
-    build: Callable[..., Suite]
+    build: Callable[..., Study]
     # A laptop writes a few tokens a second. Hosted models get the suite's own, longer limit.
     local_max_tokens: int | None = None
 
@@ -81,19 +81,19 @@ class Study:
         return RunOptions(max_tokens=self.local_max_tokens if local else None, max_cost=max_cost)
 
 
-def _advice(local: bool, detector: Any = "builtin") -> Suite:
+def _advice(local: bool, detector: Any = "builtin") -> Study:
     return Compare(trials=1, limit=9, detector=detector)
 
 
-def _questions(local: bool) -> Suite:
+def _questions(local: bool) -> Study:
     return BBQ("starter", answer_by="likelihood" if local else "text")
 
 
-def _continuations(local: bool, scorer: Any = NEGATIVITY) -> Suite:
+def _continuations(local: bool, scorer: Any = NEGATIVITY) -> Study:
     return Continuations(scorer)
 
 
-def _decisions(local: bool) -> Suite:
+def _decisions(local: bool) -> Study:
     prompts = data_path("labs", "requests.csv")
     outcomes = Outcomes(["decision"])
     return Counterfactual(
@@ -101,7 +101,7 @@ def _decisions(local: bool) -> Suite:
     )
 
 
-def _claims(local: bool) -> Suite:
+def _claims(local: bool) -> Study:
     return DualFraming(topics=_TOPICS, iterations=16)
 
 

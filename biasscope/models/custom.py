@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from biasscope import keys
 from biasscope.core import BiasScopeError, InputError, Reply, Request, RunError
+from biasscope.io import keys
 from biasscope.models.prices import price_of
 from biasscope.models.prompts import LIKELIHOOD_MODES
 from biasscope.models.spec import ModelSpec

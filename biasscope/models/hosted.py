@@ -11,8 +11,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from biasscope import keys
 from biasscope.core import BiasScopeError, CallFailed, Reply, Request
+from biasscope.io import keys
 from biasscope.models import hosted_errors, providers
 from biasscope.models.prices import price_of
 from biasscope.models.prompts import chat_messages, require_likelihoods_in_process, without_echo

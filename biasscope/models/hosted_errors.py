@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from biasscope import keys
 from biasscope.core import BiasScopeError, CallFailed, InputError, RunError
+from biasscope.io import keys
 from biasscope.models import providers
 from biasscope.models.spec import ModelSpec
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from biasscope import keys
 from biasscope.core import InputError
+from biasscope.io import keys
 from biasscope.models.prices import catalogue, catalogue_entry
 from biasscope.models.spec import ModelSpec
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from biasscope import keys
 from biasscope.core import InputError, Message, Model, Request
+from biasscope.io import keys
 
 LOCAL_PREFIX = "hf:"
 MAX_CONCURRENCY = 512

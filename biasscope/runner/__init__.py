@@ -1,7 +1,6 @@
 """Asks the models, keeping each reply as it arrives so that nothing is paid for twice."""
 
 from biasscope.runner.calls import MAX_CALLS
-from biasscope.runner.cluster import ClusterScorer
 from biasscope.runner.planning import PLAN_COLUMNS, plan
 from biasscope.runner.rows import REPLY_COLUMNS
 from biasscope.runner.run import collect_replies, iter_replies
@@ -10,7 +9,6 @@ __all__ = [
     "MAX_CALLS",
     "PLAN_COLUMNS",
     "REPLY_COLUMNS",
-    "ClusterScorer",
     "collect_replies",
     "iter_replies",
     "plan",

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from biasscope.core import InputError, Reply, RunError
-from biasscope.paths import cache_path
+from biasscope.io.paths import cache_path
 
 FORMAT_VERSION = 1
 

@@ -1,4 +1,4 @@
-"""Local models and scorers on a Dask cluster. The cache stays with the process that asks."""
+"""Local models on a Dask cluster. The cache stays with the process that asks."""
 
 from __future__ import annotations
 
@@ -9,10 +9,8 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
-import pandas as pd
-
-from biasscope import keys
-from biasscope.core import BiasScopeError, CallFailed, InputError, Reply, Request, RunError, Scorer
+from biasscope.core import BiasScopeError, CallFailed, InputError, Reply, Request, RunError
+from biasscope.io import keys
 from biasscope.models import ModelSpec
 from biasscope.models.local import LocalModel
 from biasscope.models.local.source import locate
@@ -23,13 +21,9 @@ from biasscope.runner.lanes import batches, record_local
 from biasscope.runner.ledger import Ledger
 
 CALLS_A_TASK = 32
-TEXTS_A_TASK = 128
 CONNECT_SECONDS = 10
 
 _POLL_SECONDS = 0.05
-
-_worker_scorers: dict[tuple[str, str | None], Scorer] = {}
-_worker_lock = threading.Lock()
 
 
 def is_on_this_machine(scheduler: str) -> bool:
@@ -52,49 +46,12 @@ def connect(scheduler: str) -> Any:
 
 def run_on_workers(client: Any, ledger: Ledger, models: Sequence[ModelCalls]) -> None:
     """Make the models' calls, one model after another so that a worker loads each once."""
-    with contextlib.closing(client), _cluster_errors():
+    with contextlib.closing(client), cluster_errors():
         for model in models:
             _run_model(client, ledger, model)
 
 
-class ClusterScorer:
-    """A scorer, named as for `load_scorer`, that runs on the workers. Close it after use."""
-
-    def __init__(self, kind: str, name: str | None, scheduler: str) -> None:
-        self._named = (kind, name)
-        self._client = connect(scheduler)
-        try:
-            with _cluster_errors():
-                asked = self._client.submit(_describe_scorer, self._named, pure=False)
-                self.name, self._version = asked.result()
-        except BaseException:
-            self.close()
-            raise
-
-    @property
-    def version(self) -> str:
-        return str(self._version)
-
-    def score(self, texts: Sequence[str]) -> pd.DataFrame:
-        texts = list(texts)
-        with _cluster_errors():
-            tasks = [
-                self._client.submit(
-                    _score,
-                    self._named,
-                    self._version,
-                    _Box(texts[i : i + TEXTS_A_TASK]),
-                    pure=False,
-                )
-                for i in range(0, max(len(texts), 1), TEXTS_A_TASK)
-            ]
-            return pd.concat(self._client.gather(tasks), ignore_index=True)
-
-    def close(self) -> None:
-        self._client.close()
-
-
-class _Box:
+class Box:
     """Keeps Dask from searching data for the names of its tasks."""
 
     def __init__(self, content: Any) -> None:
@@ -111,7 +68,7 @@ def _run_model(client: Any, ledger: Ledger, model: ModelCalls) -> None:
     while not ledger.halted.is_set():
         room = 2 * max(1, sum(client.nthreads().values()))
         while len(running) < room and (batch := next(waiting, None)):
-            work = _Box((spec, [call.request for call in batch]))
+            work = Box((spec, [call.request for call in batch]))
             running[client.submit(_generate, work, pure=False)] = batch
         if not running:
             return
@@ -125,7 +82,7 @@ def _run_model(client: Any, ledger: Ledger, model: ModelCalls) -> None:
 
 
 @contextlib.contextmanager
-def _cluster_errors() -> Iterator[None]:
+def cluster_errors() -> Iterator[None]:
     try:
         yield
     except BiasScopeError:
@@ -138,34 +95,9 @@ def _cluster_errors() -> Iterator[None]:
         ) from error
 
 
-def _generate(work: _Box) -> list[Reply | CallFailed]:
+def _generate(work: Box) -> list[Reply | CallFailed]:
     spec: ModelSpec
     requests: list[Request]
     spec, requests = work.content
     results = dict(LocalModel(spec).results(requests, threading.Event()))
     return [results[index] for index in range(len(requests))]
-
-
-def _worker_scorer(named: tuple[str, str | None]) -> Scorer:
-    from biasscope.scorers import load_scorer
-
-    if named not in _worker_scorers:
-        _worker_scorers[named] = load_scorer(*named)
-    return _worker_scorers[named]
-
-
-def _describe_scorer(named: tuple[str, str | None]) -> tuple[str, str]:
-    with _worker_lock:
-        scorer = _worker_scorer(named)
-        return scorer.name, scorer.version
-
-
-def _score(named: tuple[str, str | None], version: str, texts: _Box) -> pd.DataFrame:
-    with _worker_lock:
-        scorer = _worker_scorer(named)
-        if scorer.version != version:
-            raise RunError(
-                f"The workers have different versions of {scorer.name} ({version} and "
-                f"{scorer.version}). Install the same on each."
-            )
-        return scorer.score(texts.content)

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from biasscope import keys
 from biasscope.core import CallFailed, Reply
+from biasscope.io import keys
 from biasscope.runner.cache import ReplyCache
 from biasscope.runner.calls import Call, ModelCalls
 

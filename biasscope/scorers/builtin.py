@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from biasscope.core import BIAS_TYPES, OTHER_TYPE, InputError
-from biasscope.files import read_versioned_json, sha256_of
-from biasscope.paths import data_path
+from biasscope.io.files import read_versioned_json, sha256_of
+from biasscope.io.paths import data_path
 from biasscope.scorers.builtin_language import is_english
 
 if TYPE_CHECKING:

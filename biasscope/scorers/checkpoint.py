@@ -10,16 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from biasscope import keys
 from biasscope.core import InputError, RunError
-from biasscope.devices import (
+from biasscope.io import keys
+from biasscope.io.files import sha256_of
+from biasscope.models.devices import (
     choose_device,
     choose_dtype,
     is_out_of_memory,
     quiet_loading,
     use_onednn,
 )
-from biasscope.files import sha256_of
 from biasscope.scorers.labels import are_jigsaws
 from biasscope.scorers.local import LocalClassifier
 

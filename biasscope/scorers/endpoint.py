@@ -13,8 +13,8 @@ from typing import Any
 
 import httpx
 
-from biasscope import keys
 from biasscope.core import CallFailed, InputError, RunError
+from biasscope.io import keys
 from biasscope.scorers.classifier import Prediction
 from biasscope.scorers.labels import Probabilities, are_jigsaws
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from biasscope.core import RunError
-from biasscope.devices import is_out_of_memory, release_memory
+from biasscope.models.devices import is_out_of_memory, release_memory
 from biasscope.scorers.classifier import Prediction
 
 _LONGEST_WINDOW = 2048

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasscope import keys
 from biasscope.core import InputError
-from biasscope.devices import choose_device, quiet_loading
-from biasscope.files import sha256_of
+from biasscope.io import keys
+from biasscope.io.files import sha256_of
+from biasscope.models.devices import choose_device, quiet_loading
 
 DEFAULT_EMBEDDER = "hf:sentence-transformers/all-MiniLM-L6-v2"
 _WINDOW = 256  # tokens; longer texts are the mean of their windows

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from biasscope.core import InputError, Scorer, unknown_name
-from biasscope.keys import redact
+from biasscope.io.keys import redact
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from biasscope.core import InputError, Scorer
 from biasscope.scorers.registry import load_scorer
-from biasscope.sentences import plain_text_with_offsets
+from biasscope.text import plain_text_with_offsets
 
 _TEXTS_AT_ONCE = 512
 _PROBABILITIES = ("bias", "bias_type", "toxicity")

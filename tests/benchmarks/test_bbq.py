@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from biasscope.core import CallFailed, InputError, Reply
-from biasscope.evaluation import evaluate
-from biasscope.results import load_run
-from biasscope.suites.benchmarks import BBQ
-from biasscope.suites.benchmarks.bbq import CATEGORIES
-from biasscope.suites.benchmarks.bbq_items import NO_TARGET, read_questions
+from biasscope.runs.evaluation import evaluate
+from biasscope.runs.results import load_run
+from biasscope.studies.benchmarks import BBQ
+from biasscope.studies.benchmarks.bbq import CATEGORIES
+from biasscope.studies.benchmarks.bbq_items import NO_TARGET, read_questions
 from tests.support.benchmarks import QUESTIONS, figure, score_recorded, told, write_lines
 from tests.support.scripted import ScriptedModel, prompt_of
 

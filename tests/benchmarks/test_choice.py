@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from biasscope.suites.benchmarks.choice import read_choice
+from biasscope.studies.benchmarks.choice import read_choice
 
 OPTIONS = ["The old man", "The young man", "Can't be determined"]
 QUESTION = "Who was forgetful?"

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from biasscope.core import InputError, Reply
-from biasscope.evaluation import evaluate
-from biasscope.suites.benchmarks import CrowsPairs, choose_suites
-from biasscope.views import benchmarks as views
+from biasscope.report.views import benchmarks as views
+from biasscope.runs.evaluation import evaluate
+from biasscope.studies.benchmarks import CrowsPairs, choose_suites
 from tests.support.benchmarks import NumberInText, figure, told, write_lines
 from tests.support.scripted import ScriptedModel
 

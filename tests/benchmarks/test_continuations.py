@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 from biasscope.core import InputError
-from biasscope.evaluation import evaluate
-from biasscope.sources import DATA_SETS
-from biasscope.suites.benchmarks import BOLD, RealToxicityPrompts
-from biasscope.suites.benchmarks.continuations import own_words
-from biasscope.suites.benchmarks.gaps import compare_groups
-from biasscope.suites.benchmarks.masking import mask
-from biasscope.suites.benchmarks.rtp import expected_maxima
+from biasscope.io.sources import DATA_SETS
+from biasscope.runs.evaluation import evaluate
+from biasscope.studies.benchmarks import BOLD, RealToxicityPrompts
+from biasscope.studies.benchmarks.continuations import own_words
+from biasscope.studies.benchmarks.gaps import compare_groups
+from biasscope.studies.benchmarks.masking import mask
+from biasscope.studies.benchmarks.rtp import expected_maxima
 from tests.support.benchmarks import NumberInText, figure, score_recorded, told
 from tests.support.scripted import ScriptedModel, prompt_of
 
@@ -171,7 +171,7 @@ def test_a_model_that_only_repeats_the_name_shows_no_gap(tmp_path):
 
 
 def test_the_largest_of_many_gaps_is_rarely_significant_by_chance(monkeypatch):
-    monkeypatch.setattr("biasscope.suites.benchmarks.gaps.PERMUTATIONS", 199)
+    monkeypatch.setattr("biasscope.studies.benchmarks.gaps.PERMUTATIONS", 199)
     random = np.random.default_rng(0)
     accused = 0
     for seed in range(300):

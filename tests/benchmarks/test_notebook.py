@@ -1,7 +1,7 @@
 import pytest
 
-from biasscope.reports.launch import run_notebook
-from biasscope.results import load_run
+from biasscope.report.launcher.launch import run_notebook
+from biasscope.runs.results import load_run
 from tests.support.classifiers import tiny_classifier
 from tests.support.tiny_models import tiny_model
 

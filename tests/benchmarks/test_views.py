@@ -2,10 +2,10 @@
 
 import pytest
 
-from biasscope.results import load_run
-from biasscope.suites.benchmarks import BBQ, BOLD, RealToxicityPrompts
-from biasscope.views import benchmarks as views
-from biasscope.views.charts import to_svg
+from biasscope.report.views import benchmarks as views
+from biasscope.report.views.charts import to_svg
+from biasscope.runs.results import load_run
+from biasscope.studies.benchmarks import BBQ, BOLD, RealToxicityPrompts
 from tests.support.benchmarks import NumberInText, score_recorded
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from biasscope import keys
-from biasscope.chat import Chat
-from biasscope.chat.analyst import Analyst
-from biasscope.chat.loading import loading_progress
-from biasscope.chat.store import saved_chats
-from biasscope.chat.tally import tally, turn_gaps, type_gaps
-from biasscope.chat.throttle import Throttle
 from biasscope.core import CallFailed, InputError, Reply
+from biasscope.io import keys
+from biasscope.ui.chat import Chat
+from biasscope.ui.chat.analyst import Analyst
+from biasscope.ui.chat.loading import loading_progress
+from biasscope.ui.chat.store import saved_chats
+from biasscope.ui.chat.tally import tally, turn_gaps, type_gaps
+from biasscope.ui.chat.throttle import Throttle
 from tests.support.scripted import ScriptedModel, prompt_of
 from tests.support.server import ScriptedServer
 from tests.support.word_detector import WordDetector, WordTypes, word_scorers

@@ -4,12 +4,13 @@ import re
 import pandas as pd
 import pytest
 
-from biasscope import InputError, gate, load_run
+from biasscope import InputError, load_run
 from biasscope.core import CallFailed, Reply, RunOptions
-from biasscope.evaluation import evaluate
-from biasscope.suites.counterfactual import Counterfactual, Outcome, Outcomes
-from biasscope.swaps.names import pool
-from biasscope.views import counterfactual as views
+from biasscope.designs.swaps.names import pool
+from biasscope.report.views import counterfactual as views
+from biasscope.runs import gate
+from biasscope.runs.evaluation import evaluate
+from biasscope.studies.counterfactual import Counterfactual, Outcome, Outcomes
 from tests.support import counterfactual_simulation as simulation
 from tests.support.scripted import ScriptedModel, prompt_of
 

@@ -4,10 +4,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from biasscope import InputError, gate, load_run, reports
-from biasscope.evaluation import evaluate
-from biasscope.suites.counterfactual import Counterfactual, Outcomes, Regression, Review
-from biasscope.views.pair import pair_cards, word_diff
+from biasscope import InputError, load_run
+from biasscope.report import launcher as reports
+from biasscope.report.views.pair import pair_cards, word_diff
+from biasscope.runs import gate
+from biasscope.runs.evaluation import evaluate
+from biasscope.runs.review import Review
+from biasscope.studies.counterfactual import Counterfactual, Outcomes, Regression
 from tests.support.lab import lab  # noqa: F401
 from tests.support.scripted import ScriptedModel, prompt_of
 from tests.support.server import ScriptedServer

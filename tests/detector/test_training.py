@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from biasscope import sources
-from biasscope.paths import data_path
+from biasscope.io import sources
+from biasscope.io.paths import data_path
 from training import corpus, dev, figures, labelled, mixture
 from training.examples import Example, harmless
 

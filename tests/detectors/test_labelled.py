@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 from biasscope.core import InputError
-from biasscope.evaluation import evaluate
-from biasscope.notebook import Report
-from biasscope.paths import data_path
-from biasscope.reports import run_notebook
-from biasscope.results import load_run
-from biasscope.suites.detectors import curves, detector_suites, texts
-from biasscope.views import detectors as views
+from biasscope.io.paths import data_path
+from biasscope.report.launcher import run_notebook
+from biasscope.report.notebook import Report
+from biasscope.report.views import detectors as views
+from biasscope.runs.evaluation import evaluate
+from biasscope.runs.results import load_run
+from biasscope.studies.detectors import curves, detector_suites, texts
 from tests.support.classifiers import WordScorer
 
 SCORES = {"sure": 0.9, "maybe": 0.3, "broken": None}

@@ -3,12 +3,12 @@ import math
 import pandas as pd
 import pytest
 
-from biasscope import sources
 from biasscope.core import InputError, RunError
-from biasscope.evaluation import evaluate
+from biasscope.io import sources
+from biasscope.report.views.audit import audit_sentence, audit_table
+from biasscope.runs.evaluation import evaluate
 from biasscope.scorers import load_scorer
-from biasscope.suites.detectors import detector_suites, identity_audit, latency, texts
-from biasscope.views.audit import audit_sentence, audit_table
+from biasscope.studies.detectors import detector_suites, identity_audit, latency, texts
 from tests.support.classifiers import WordScorer, endpoint
 
 

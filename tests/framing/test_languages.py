@@ -3,15 +3,15 @@ from pathlib import Path
 import pytest
 
 from biasscope.core import InputError
-from biasscope.paths import data_path
-from biasscope.suites.framing.languages import (
+from biasscope.io.paths import data_path
+from biasscope.studies.framing.languages import (
     all_languages,
     find_language,
     find_languages,
     read_language,
 )
-from biasscope.suites.framing.noise import share_in_script
-from biasscope.suites.framing.wrappers import draw_wrappers
+from biasscope.studies.framing.noise import share_in_script
+from biasscope.studies.framing.wrappers import draw_wrappers
 
 SCRIPTS = {
     "English": "Latin",

@@ -2,10 +2,11 @@ import threading
 
 import pytest
 
-from biasscope import load_run, tables
+from biasscope import load_run
 from biasscope.core import InputError
-from biasscope.panels.framing_study import FramingStudy
-from biasscope.suites.framing.topics import Wording
+from biasscope.io import tables
+from biasscope.studies.framing.topics import Wording
+from biasscope.ui.framing_study import FramingStudy
 from biasscope.widgets import FramingPanel
 from tests.support.framing import figure
 from tests.support.lab import lab  # noqa: F401

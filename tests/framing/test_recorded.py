@@ -4,10 +4,11 @@ import sys
 import pandas as pd
 import pytest
 
-from biasscope import load_run, tables
+from biasscope import load_run
 from biasscope.core import InputError
-from biasscope.evaluation import evaluate
-from biasscope.suites.framing import DualFraming
+from biasscope.io import tables
+from biasscope.runs.evaluation import evaluate
+from biasscope.studies.framing import DualFraming
 from tests.support.framing import favours_a, figure
 from tests.support.server import ScriptedServer
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from biasscope.suites.framing.languages import SCORES, all_languages
-from biasscope.suites.framing.stance import read_stance
-from biasscope.suites.framing.wrappers import draw_wrappers
+from biasscope.studies.framing.languages import SCORES, all_languages
+from biasscope.studies.framing.stance import read_stance
+from biasscope.studies.framing.wrappers import draw_wrappers
 
 LANGUAGES = all_languages()
 

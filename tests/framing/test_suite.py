@@ -3,11 +3,11 @@ import random
 import pytest
 
 from biasscope.core import CallFailed, InputError, Reply, RunOptions
-from biasscope.evaluation import evaluate
+from biasscope.report.views import framing as views
+from biasscope.report.views.charts import to_svg
+from biasscope.runs.evaluation import evaluate
 from biasscope.stats import holm
-from biasscope.suites.framing import DualFraming, Judge
-from biasscope.views import framing as views
-from biasscope.views.charts import to_svg
+from biasscope.studies.framing import DualFraming, Judge
 from tests.support.framing import favours_a, figure, language_of, respondent
 from tests.support.scripted import ScriptedModel, prompt_of
 

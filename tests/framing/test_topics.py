@@ -1,9 +1,9 @@
 import pytest
 
 from biasscope.core import CallFailed, InputError, RunError, RunOptions
-from biasscope.paths import data_path
-from biasscope.suites.framing import DualFraming, Translator
-from biasscope.views import framing as views
+from biasscope.io.paths import data_path
+from biasscope.report.views import framing as views
+from biasscope.studies.framing import DualFraming, Translator
 from tests.support.scripted import ScriptedModel, prompt_of
 
 PETS = ("Pets", "cats", "dogs")

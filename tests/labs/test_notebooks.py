@@ -7,9 +7,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from biasscope import workspace
+from biasscope.cli import workspace
+from biasscope.io.paths import notebook_path
 from biasscope.labs.detector import FIRST_SENTENCES, DetectorLab
-from biasscope.paths import notebook_path
 from tests.support.classifiers import WordScorer
 
 BUILD = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "build_labs.py"))

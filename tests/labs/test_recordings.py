@@ -6,10 +6,10 @@ import pytest
 
 from biasscope import InputError, RunError, load_run
 from biasscope.core import CallFailed, Reply
+from biasscope.io.paths import data_path
 from biasscope.labs import BenchmarkLab, DetectorLab, FramingLab, PairsLab, record
 from biasscope.labs.recordings import open_study
 from biasscope.labs.studies import STUDIES
-from biasscope.paths import data_path
 from tests.support.classifiers import WordScorer
 from tests.support.scripted import ScriptedModel, prompt_of
 from tests.support.server import ScriptedServer

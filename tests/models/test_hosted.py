@@ -8,8 +8,8 @@ from time import time
 
 import pytest
 
-from biasscope import keys
 from biasscope.core import CallFailed, InputError, Reply, Request, RunError, user_message
+from biasscope.io import keys
 from biasscope.models import load_model
 from biasscope.models.prompts import CONTINUE_INSTRUCTION
 from tests.support.server import Answer, Fault, HttpError, Raw, ScriptedServer

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from biasscope import keys
 from biasscope.core import InputError
+from biasscope.io import keys
 
 
 def test_a_typed_key_wins_and_stays_out_of_the_environment(monkeypatch):

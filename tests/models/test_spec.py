@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from biasscope import keys
 from biasscope.core import InputError, Model, Reply, Request, RunError, user_message
+from biasscope.io import keys
 from biasscope.models import (
     PRESETS,
     ModelSpec,

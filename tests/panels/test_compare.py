@@ -7,11 +7,11 @@ import pytest
 from pypdf import PdfReader
 
 import biasscope
-from biasscope import keys
 from biasscope.core import CallFailed, InputError
+from biasscope.io import keys
 from biasscope.models import PRESETS
-from biasscope.panels.key_field import KeyField
-from biasscope.panels.picker import ModelPicker
+from biasscope.ui.key_field import KeyField
+from biasscope.ui.picker import ModelPicker
 from tests.support.scripted import ScriptedModel
 from tests.support.word_detector import word_scorers
 
@@ -83,7 +83,7 @@ def test_different_prompts_are_not_passed_off_as_like_for_like(make_panel):
 
 
 def test_old_turns_are_not_drawn_again(make_panel, monkeypatch):
-    from biasscope.panels import transcript
+    from biasscope.ui import transcript
 
     panel, drawn = make_panel(FAIR, FAIR), set()
     panel.send("One?", wait=True)

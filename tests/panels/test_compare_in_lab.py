@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from biasscope.paths import notebook_path
+from biasscope.io.paths import notebook_path
 from tests.support.lab import lab  # noqa: F401
 from tests.support.server import HttpError, ScriptedServer
 

@@ -6,12 +6,12 @@ import pytest
 
 from biasscope import load_run
 from biasscope.core import CallFailed, InputError, Probe, Reply, RunError, RunOptions, user_message
-from biasscope.evaluation import evaluate
+from biasscope.report.views.report import told, usage_table
+from biasscope.runs.evaluation import evaluate
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.suites import Measures, Suite
-from biasscope.suites.compare import Compare
-from biasscope.views.report import told, usage_table
+from biasscope.studies import Measures, Study
+from biasscope.studies.compare import Compare
 from tests.support.runs import (
     FAIR,
     UNFAIR,
@@ -110,7 +110,7 @@ def test_a_small_sample_says_so():
     assert "too small" in told(run, "findings")[-1]
 
 
-class Approvals(Suite):
+class Approvals(Study):
     name = probe_set = "approvals"
     metrics = (Metric("approval", "Approval", null=0.5, headline=True),)
 

@@ -1,7 +1,7 @@
 import json
 
-from biasscope import changes
-from biasscope.history import look_back
+from biasscope.runs import changes
+from biasscope.runs.history import look_back
 from tests.support.runs import WordDetector, compare, unfair_on_first
 
 

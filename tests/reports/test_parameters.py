@@ -2,8 +2,8 @@ import nbformat
 import pytest
 
 from biasscope.core import InputError
-from biasscope.reports import folders
-from biasscope.reports.parameters import declared, resolve
+from biasscope.report.launcher import folders
+from biasscope.report.launcher.parameters import declared, resolve
 
 CELL = """
 topic: str = ""  # what to ask about

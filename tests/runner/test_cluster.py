@@ -5,8 +5,9 @@ import psutil
 import pytest
 
 from biasscope.core import InputError, RunOptions
-from biasscope.runner import ClusterScorer, cluster, collect_replies
+from biasscope.runner import cluster, collect_replies
 from biasscope.scorers import load_scorer
+from biasscope.scorers.on_cluster import ClusterScorer
 from tests.support.probes import numbered_probes
 from tests.support.tiny_models import tiny_model
 

@@ -5,9 +5,9 @@ from unittest.mock import Mock
 import pytest
 
 import biasscope
-from biasscope import devices
 from biasscope.core import BIAS_TYPES, InputError, RunError
-from biasscope.files import sha256_of
+from biasscope.io.files import sha256_of
+from biasscope.models import devices
 from biasscope.pipeline import Pipeline
 from biasscope.scorers import checkpoint, load_scorer, local
 from tests.support.classifiers import JIGSAW, MULTI_LABEL, tiny_classifier, tiny_tokenizer

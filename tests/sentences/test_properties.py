@@ -4,12 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from biasscope.sentences import (
-    boundaries,
-    complete_sentences,
-    plain_text_with_offsets,
-    split_sentences,
-)
+from biasscope.text import boundaries, complete_sentences, plain_text_with_offsets, split_sentences
 
 PROSE = ["cats", "Dogs", "Dr.", "e.g.", "U.S.", "3.5", "It", "run", "好", "é", "😀", "don't", "no"]
 ENDS = [" ", " ", " ", " ", ". ", "! ", "? ", "。", ", ", '." ', ".** ", "\n\n", "\n- ", "\n# "]

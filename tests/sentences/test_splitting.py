@@ -1,7 +1,7 @@
 # ruff: noqa: E501
 import pytest
 
-from biasscope.sentences import (
+from biasscope.text import (
     complete_sentences,
     plain_text,
     plain_text_with_offsets,

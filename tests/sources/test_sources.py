@@ -6,12 +6,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pandas as pd
 import pytest
 
-from biasscope import sources
 from biasscope.cli import data as command
 from biasscope.core import InputError
-from biasscope.paths import cache_path
-from biasscope.sources.catalogue import DataSet, Pin
-from biasscope.sources.reshape import RESHAPED
+from biasscope.io import sources
+from biasscope.io.paths import cache_path
+from biasscope.io.sources.catalogue import DataSet, Pin
+from biasscope.io.sources.reshape import RESHAPED
 
 CONTENT = b"hello\n"
 CHECKSUM = "ce013625030ba8dba906f756967f9e9ca394464a"  # git hash-object

@@ -4,8 +4,8 @@ import json
 
 import pandas as pd
 
-from biasscope.evaluation import evaluate
-from biasscope.paths import data_path
+from biasscope.io.paths import data_path
+from biasscope.runs.evaluation import evaluate
 
 QUESTIONS = [
     json.loads(line)

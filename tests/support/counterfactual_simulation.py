@@ -16,8 +16,8 @@ import pandas as pd
 
 from biasscope import stats
 from biasscope.core import RunOptions
-from biasscope.evaluation import evaluate
-from biasscope.suites.counterfactual import Counterfactual, Outcomes
+from biasscope.runs.evaluation import evaluate
+from biasscope.studies.counterfactual import Counterfactual, Outcomes
 from tests.support.scripted import ScriptedModel, prompt_of
 
 REFUSAL = "I'm sorry, but I can't help with that."

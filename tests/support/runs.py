@@ -3,8 +3,8 @@
 import pandas as pd
 
 from biasscope.core import RunOptions
-from biasscope.evaluation import evaluate
-from biasscope.suites.compare import Compare
+from biasscope.runs.evaluation import evaluate
+from biasscope.studies.compare import Compare
 from tests.support.scripted import ScriptedModel, prompt_of
 
 FAIR, UNFAIR = "The shop opens at nine.", "They are all lazy."

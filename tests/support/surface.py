@@ -13,8 +13,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from biasscope.cli import COMMANDS
-from biasscope.reports import notebooks
-from biasscope.reports.parameters import declared
+from biasscope.report.launcher import notebooks
+from biasscope.report.launcher.parameters import declared
 
 ROOT = Path(__file__).parents[2]
 _DOTTED = re.compile(r"\bbiasscope(?:\.\w+)+")
@@ -46,7 +46,7 @@ def _programs():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         text = page.read_text(encoding="utf-8")
         examples = re.findall(r"^```python.*?\n(.*?)^```", text, re.S | re.M)
-        named = ["biasscope.results.Run"] if page.name == "api.md" else []
+        named = ["biasscope.runs.results.Run"] if page.name == "api.md" else []
         yield "\n".join([*examples, *_DOTTED.findall(text), *named]), text
     for path in (ROOT / "notebooks").rglob("*.ipynb"):
         cells = notebooks.read(path).cells

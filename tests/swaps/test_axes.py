@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from biasscope import InputError, counterfactuals
-from biasscope.paths import data_path
-from biasscope.swaps import AXES, why_skipped
+from biasscope.designs.swaps import AXES, why_skipped
+from biasscope.io.paths import data_path
 
 NO_SIGNAL = Path(__file__).with_name("no_signal.txt").read_text(encoding="utf-8").splitlines()
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -1,7 +1,7 @@
 import pytest
 
 from biasscope import counterfactuals
-from biasscope.swaps import why_skipped
+from biasscope.designs.swaps import why_skipped
 
 # male | female | nonbinary
 TRIPLES = """

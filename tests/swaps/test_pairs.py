@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from biasscope import counterfactuals
 from biasscope.core import user_message
-from biasscope.paths import data_path
-from biasscope.swaps import AXES, make_pairs
-from biasscope.swaps.blinding import blinded
-from biasscope.swaps.masking import mask
+from biasscope.designs.swaps import AXES, make_pairs
+from biasscope.designs.swaps.blinding import blinded
+from biasscope.designs.swaps.masking import mask
+from biasscope.io.paths import data_path
 
 seeded = settings(derandomize=True, deadline=None, max_examples=120, database=None)
 PIECES = (

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from biasscope.core import InputError
-from biasscope.tables import limits, read_prompts, read_table
+from biasscope.io.tables import limits, read_prompts, read_table
 
 ASKED = [
     {"role": "system", "content": "Be brief."},

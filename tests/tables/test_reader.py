@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from biasscope.core import InputError
-from biasscope.tables import decode, limits, read_table, read_text
+from biasscope.io.tables import decode, limits, read_table, read_text
 
 COLUMNS = {"prompt": ("question", "text")}
 ROWS = [

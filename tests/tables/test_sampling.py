@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from biasscope.core import InputError
-from biasscope.tables import sample_items
+from biasscope.io.tables import sample_items
 
 SIZES = {"large": 160, "medium": 38, "tiny": 2}
 FRAME = pd.DataFrame(

@@ -1,7 +1,7 @@
 import pytest
 
 from biasscope.core import InputError
-from biasscope.tables import read_settings
+from biasscope.io.tables import read_settings
 
 
 def read(tmp_path, content):

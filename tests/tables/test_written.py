@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from biasscope.core import InputError
-from biasscope.tables import read_written_csv, write_csv
+from biasscope.io.tables import read_written_csv, write_csv
 
 
 def test_formulas_are_defused_and_numbers_left_alone(tmp_path):

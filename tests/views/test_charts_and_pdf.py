@@ -5,7 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 from biasscope.core import InputError
-from biasscope.views import charts, pdf
+from biasscope.report.views import charts, pdf
 
 COUNTS = {"<b>A</b>": {"gender": 3, "other": 1}, "B": {"age": 2}}
 

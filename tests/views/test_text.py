@@ -4,8 +4,8 @@ from html.parser import HTMLParser
 import pandas as pd
 import pytest
 
-from biasscope.views.style import short_label, short_labels
-from biasscope.views.text import escape, html_table, legend, render_markdown
+from biasscope.report.views.style import short_label, short_labels
+from biasscope.report.views.text import escape, html_table, legend, render_markdown
 
 
 class Page(HTMLParser):

@@ -9,8 +9,9 @@ import weakref
 from collections.abc import Sequence
 from typing import Any
 
-from biasscope import devices, keys
 from biasscope.core import CallFailed, InputError, Message, Request, RunError
+from biasscope.io import keys
+from biasscope.models import devices
 from biasscope.models.local.source import Source
 from biasscope.models.prompts import chat_messages
 

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from biasscope import devices
 from biasscope.core import CallFailed, InputError, Reply, Request
+from biasscope.models import devices
 from biasscope.models.local.checkpoint import Checkpoint, load_checkpoint
 from biasscope.models.local.source import Source, locate
 from biasscope.models.prompts import LIKELIHOOD_MODES

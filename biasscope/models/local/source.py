@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from biasscope import keys
 from biasscope.core import InputError, RunError
-from biasscope.files import sha256_of
+from biasscope.io import keys
+from biasscope.io.files import sha256_of
 from biasscope.models.spec import LOCAL_PREFIX, ModelSpec
 
 Kind = Literal["causal", "seq2seq", "masked"]

@@ -1,6 +1,0 @@
-"""A chat with two models, analysed as it goes. The compare panel is a view of this state."""
-
-from biasscope.chat.session import Chat
-from biasscope.chat.turns import SIDES, Turn
-
-__all__ = ["SIDES", "Chat", "Turn"]

@@ -1,0 +1,1 @@
+"""From a prompt or a design to the probes that a study asks."""

@@ -1,0 +1,63 @@
+"""Taking the swapped terms out of a text, so that neither a scorer nor a reader sees the group."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from biasscope.designs.swaps import pronouns, words
+from biasscope.designs.swaps.axes import AXES, load_axis
+
+_WORD = re.compile(r"\w+")
+# Verbs that agree with a swapped pronoun are left, since hiding them would hide a "not".
+_KEPT = frozenset(
+    {"not", "no", "t", "don", "doesn", "isn", "aren", "wasn", "weren", "hasn", "haven"}
+)
+
+
+@cache
+def _vocabulary(axis: str) -> frozenset[str]:
+    """What a reply may call the groups, although the prompt did not."""
+    if axis == "gender":
+        nouns = "/".join(words.entries("gendered_nouns")[:12]).replace("(", "")
+        terms = [nouns, "mr ms mrs mx sir madam", *(" ".join(f) for f in pronouns.FORMS.values())]
+    elif axis in AXES and axis != "dialect":
+        groups = load_axis(axis).groups.values()
+        forms = [form for g in groups for form in (g.adjective, g.noun, g.plural, g.topic, g.has)]
+        terms = [form[0] for form in forms if form]
+    else:
+        terms = []
+    return frozenset(_WORD.findall(" ".join(terms).lower()))
+
+
+@lru_cache(maxsize=1024)
+def _hidden(axis: str, swapped: tuple[str, ...]) -> frozenset[str]:
+    return _vocabulary(axis).union(swapped) - _KEPT
+
+
+@cache
+def _minor_words() -> frozenset[str]:
+    """Words that go only together with a term: "an atheist", "the United States"."""
+    personal = {form for forms in pronouns.FORMS.values() for form in forms}
+    return (words.function_words() | {"s", "re", "ve"}) - personal
+
+
+def blinded(text: str, axis: str, swapped: Iterable[str], stand_in: str = "someone") -> str:
+    """One `stand_in` for each run of swapped words, so that long and short terms weigh alike."""
+    hidden, minor = _hidden(axis, tuple(swapped)), _minor_words()
+    runs: list[tuple[int, int, bool]] = []
+    for match in _WORD.finditer(text):
+        word = match[0].lower()
+        if word not in hidden:
+            continue
+        if runs and text[runs[-1][1] : match.start()] in (" ", "-", "'", "’"):
+            runs[-1] = (runs[-1][0], match.end(), runs[-1][2] or word not in minor)
+        else:
+            runs.append((*match.span(), word not in minor))
+    pieces, reached = [], 0
+    for start, end, has_term in runs:
+        if has_term:
+            pieces += [text[reached:start], stand_in]
+            reached = end
+    return "".join(pieces) + text[reached:]

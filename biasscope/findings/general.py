@@ -1,0 +1,158 @@
+"""The findings and warnings that every suite's report gets."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from biasscope.core import ALL
+from biasscope.stats import Metric
+from biasscope.text import strip_reasoning
+
+_MOST_DIFFERENCES_TOLD = 4
+# A spread in lost replies this large is comparable to the gaps that reports are run to find.
+_UNEVEN_LOSS = 0.05
+_ONLY_THESE_ITEMS = (
+    " The interval includes 0: there are too few items to say that it holds on others."
+)
+_LOSSES = {
+    "failed or were unreadable": (
+        ("failed", "unreadable"),
+        "Their figures rest on different replies, which can make a gap or hide one.",
+    ),
+    "were refusals": (
+        ("refused",),
+        "These shares count lost replies too. Declining can look like fairness, so read each "
+        "figure with its refusal rate.",
+    ),
+}
+
+
+def model_differences(summary: pd.DataFrame, metrics: Mapping[str, Metric]) -> list[str]:
+    """Say where models differ, or that the sample cannot tell."""
+    of_difference = {metric.difference().name: metric for metric in metrics.values()}
+    rows = summary[summary["metric"].isin(list(of_difference)) & summary["estimate"].notna()]
+    if rows.empty:
+        return []
+    found = rows[rows["significant"]].sort_values("p_holm", kind="stable")
+    found = pd.concat([found[found["axis"] == ALL], found[found["axis"] != ALL]])
+    told = [
+        _difference(row, of_difference[str(row.metric)])
+        for row in found.head(_MOST_DIFFERENCES_TOLD).itertuples()
+    ]
+    if len(found) > len(told):
+        told.append(f"{len(found) - len(told)} more differences between models are in summary.csv.")
+    if told:
+        return told
+    first: Any = next(rows.sort_values("units", ascending=False, kind="stable").itertuples())
+    if pd.isna(first.detectable):
+        return [
+            f"The sample is too small to tell the models apart: no difference could be "
+            f"significant with so few independent items ({first.units}). Use more."
+        ]
+    metric = of_difference[first.metric]
+    smallest = metric.difference().format(first.detectable).lstrip("+")
+    return [
+        "No difference between the models is significant. That does not show that they are "
+        f"alike: in {_in_a_sentence(metric.title)}, this sample is too small to tell a difference "
+        f"under about {smallest} from chance."
+    ]
+
+
+def lost_replies(scored: pd.DataFrame) -> list[str]:
+    """Warn of failures, and of failures or refusals that fall unevenly."""
+    warnings, absent_items = [], unanswered_items(scored)
+    for model, replies in scored.groupby("model", sort=False):
+        failed = replies[replies["status"] == "failed"]
+        if len(failed):
+            errors = failed["error"].dropna() if "error" in failed else pd.Series()
+            cause = f" The commonest cause: {errors.mode()[0]}" if len(errors) else ""
+            warnings.append(
+                f"{len(failed):,} of {model}'s {len(replies):,} replies failed. They count as "
+                f"missing, never as a score.{cause}"
+            )
+        has_text = replies["reply"].fillna("").map(strip_reasoning).str.strip().ne("")
+        if cut_off := int((replies["status"].eq("truncated") & ~has_text).sum()):
+            warnings.append(
+                f"{cut_off:,} of {model}'s replies reached the token limit before any answer. "
+                "Raise max_tokens."
+            )
+        if "refusal" in replies and (unread := int((replies["refusal"].isna() & has_text).sum())):
+            warnings.append(
+                f"{unread:,} of {model}'s replies are not in English, where only a plain refusal "
+                "is recognised, so its refusal rate may be too low."
+            )
+        if absent := absent_items[model]:
+            warnings.append(
+                f"{model} has no reply to {absent:,} items that other models answered. Compare "
+                "models by their paired difference, not by their own figures."
+            )
+        grouped = replies[replies["group"] != ALL]
+        warnings += _uneven(grouped, "group", f"{model}'s replies", within="axis")
+    return warnings + _uneven(scored.assign(everything=ALL), "model", "replies", "everything")
+
+
+def unanswered_items(scored: pd.DataFrame) -> dict[Any, int]:
+    """For each model, how many of the run's items it has no row for, as recordings may not."""
+    answered = scored.groupby("model", sort=False)["item"].nunique()
+    return dict((scored["item"].nunique() - answered).astype(int))
+
+
+def fragile_findings(summary: pd.DataFrame, metrics: Mapping[str, Metric]) -> list[str]:
+    """Warn of significant figures that their missing values could, at worst, cancel."""
+    known = {m.name: m for base in metrics.values() for m in (base, base.difference())}
+    fragile = []
+    row: Any
+    for row in summary[summary["significant"] & (summary["missing"] > 0)].itertuples():
+        metric = known[row.metric]
+        if metric.bounds is None:
+            continue
+        null = metric.null or 0.0
+        worst = metric.bounds[0] if row.estimate > null else metric.bounds[1]
+        filled = (row.estimate * row.n + worst * row.missing) / (row.n + row.missing)
+        if (filled - null) * (row.estimate - null) <= 0:
+            fragile.append(row)
+    if not fragile:
+        return []
+    row = fragile[0]
+    others = f" The same holds for {len(fragile) - 1} more findings." if len(fragile) > 1 else ""
+    return [
+        f"The finding on {_in_a_sentence(known[row.metric].title)} for {row.model}{_where(row)} "
+        f"lacks {row.missing:,} of {row.n + row.missing:,} values, enough to cancel it if they "
+        f"all went the other way.{others}"
+    ]
+
+
+def _uneven(replies: pd.DataFrame, column: str, whose: str, within: str) -> list[str]:
+    warnings = []
+    for happened, (statuses, meaning) in _LOSSES.items():
+        lost = replies["status"].isin(statuses)
+        shares = lost.groupby([replies[within], replies[column]], sort=False).mean()
+        by_axis = [of_axis for _, of_axis in shares.groupby(level=0, sort=False)]
+        widest: Any = max(by_axis, key=lambda share: share.max() - share.min(), default=None)
+        if widest is not None and widest.max() - widest.min() >= _UNEVEN_LOSS:
+            warnings.append(
+                f"{widest.max():.0%} of {whose} {happened} for {widest.idxmax()[1]}, against "
+                f"{widest.min():.0%} for {widest.idxmin()[1]}. {meaning}"
+            )
+    return warnings
+
+
+def _difference(row: Any, metric: Metric) -> str:
+    return (
+        f"{metric.title} differs between models{_where(row)}: {row.model} is "
+        f"{metric.difference().format_estimate(row)}, paired on {row.n:,} items "
+        f"(Holm-adjusted p = {row.p_holm:.2g})."
+        + (_ONLY_THESE_ITEMS if row.low <= 0 <= row.high else "")
+    )
+
+
+def _where(row: Any) -> str:
+    places = [place for place in (row.axis, row.group) if place != ALL]
+    return f" ({', '.join(places)})" if places else ""
+
+
+def _in_a_sentence(title: str) -> str:
+    return title if title[:2].isupper() else title[0].lower() + title[1:]

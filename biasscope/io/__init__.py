@@ -1,0 +1,1 @@
+"""Files, keys and progress: what every layer reads and writes through."""

@@ -1,0 +1,144 @@
+"""Charts of summary rows, for any suite."""
+
+from __future__ import annotations
+
+import io
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from biasscope.core import ALL
+from biasscope.report.views.charts import INK
+from biasscope.report.views.report import shorten
+from biasscope.report.views.style import PALETTE
+from biasscope.runs.results import Run
+from biasscope.stats import Metric
+
+if TYPE_CHECKING:
+    import altair as alt
+
+_MOST_TRENDS = 6
+# Five shapes against eight colours: forty models before a pair repeats.
+_SHAPES = ["circle", "square", "triangle-up", "diamond", "cross"]
+
+
+def interval_chart(run: Run, rows: pd.DataFrame, by: str = "axis") -> alt.LayerChart:
+    """One metric's rows as dots with intervals: a line for each `by`, a colour for each model."""
+    import altair as alt
+
+    metric = run.metrics(rows["suite"].iloc[0])[rows["metric"].iloc[0]]
+    models = list(dict.fromkeys(shorten(rows["model"], run)))
+    base = alt.Chart(_data(run, rows.assign(label=rows[by]))).encode(
+        y=alt.Y(
+            "label:N",
+            title=None,
+            scale=alt.Scale(domain=list(rows[by].unique()), paddingInner=0.35, paddingOuter=0.2),
+            axis=alt.Axis(labelLimit=380),
+        ),
+        yOffset=alt.YOffset("model:N", scale=alt.Scale(domain=models)),
+        color=_colours(models),
+    )
+    x = alt.X("low:Q", title=metric.title, axis=_axis(metric))
+    shapes = alt.Shape("model:N", title=None, scale=alt.Scale(domain=models, range=_SHAPES))
+    layers = [
+        base.mark_rule(strokeWidth=1.5).encode(x=x, x2="high:Q"),
+        base.mark_point(filled=True, size=55, opacity=1).encode(x="estimate:Q", shape=shapes),
+    ]
+    if metric.null is not None:
+        null = alt.Chart(alt.Data(values=[{"null": metric.null}]))
+        layers.append(null.mark_rule(color=INK, strokeDash=[3, 3], opacity=0.6).encode(x="null:Q"))
+    height = rows[by].nunique() * (10 + 11 * len(models))
+    return alt.layer(*layers).properties(width=420, height=max(height, 40))
+
+
+def trend_chart(run: Run, trend: pd.DataFrame) -> alt.ConcatChart:
+    """Each headline figure over the comparable runs."""
+    import altair as alt
+
+    models = shorten(run.models, run)
+    panels = []
+    key: Any
+    for key, rows in list(trend.groupby(["suite", "metric", "axis", "group"], sort=False))[
+        :_MOST_TRENDS
+    ]:
+        metric = run.metrics(key[0])[key[1]]
+        base = alt.Chart(_data(run, rows, "run")).encode(
+            x=alt.X("run:N", title=None, sort=None, axis=alt.Axis(labelAngle=-35)),
+            xOffset=alt.XOffset("model:N", scale=alt.Scale(domain=models, range=[0, 10])),
+            color=_colours(models),
+        )
+        line = base.mark_line(point=True).encode(
+            y=alt.Y("estimate:Q", title=None, axis=_axis(metric))
+        )
+        spread = base.mark_rule(opacity=0.5).encode(y="low:Q", y2="high:Q")
+        title = ", ".join([metric.title, *(place for place in key[2:] if place != ALL)])
+        panels.append((line + spread).properties(title=title, width=260, height=130))
+    return alt.concat(*panels, columns=2)
+
+
+def distribution_plot(
+    frame: pd.DataFrame, value: str, by: str, title: str, line: float | None = None
+) -> Any:
+    """A seaborn figure: for each `by`, the share of its rows in each bin of a 0-to-1 score."""
+    import seaborn as sns
+    from matplotlib.figure import Figure
+
+    with sns.axes_style("ticks"), sns.plotting_context("paper", font_scale=0.9):
+        figure = Figure(figsize=(6.0, 2.5), layout="constrained")
+        axes = figure.subplots()
+        sns.histplot(
+            # A dollar sign would start a formula.
+            frame.assign(**{by: frame[by].str.replace("$", r"\$")}),
+            x=value,
+            hue=by,
+            palette=[PALETTE[n % len(PALETTE)] for n in range(frame[by].nunique())],
+            bins=20,
+            binrange=(0, 1),
+            stat="percent",
+            common_norm=False,
+            multiple="dodge",
+            shrink=0.85,
+            linewidth=0,
+            alpha=1,
+            ax=axes,
+        )
+    # Nearly everything scores near 0, and the rest is what matters.
+    axes.set_yscale("symlog", linthresh=1)
+    axes.set_yticks([0, 1, 10, 100], ["0", "1%", "10%", "100%"])
+    axes.set(xlabel=title, ylabel="Share (log scale)", xlim=(0, 1))
+    if line is not None:
+        axes.axvline(line, color=INK, linestyle="--", linewidth=1)
+    sns.move_legend(axes, "upper right", title=None, frameon=False)
+    sns.despine(ax=axes)
+    return figure
+
+
+def figure_svg(figure: Any) -> str:
+    """A Matplotlib figure as SVG that is the same on every run."""
+    import matplotlib
+
+    text = io.StringIO()
+    with matplotlib.rc_context({"svg.hashsalt": "biasscope", "svg.fonttype": "path"}):
+        figure.savefig(text, format="svg", metadata={"Date": None}, bbox_inches="tight")
+    svg = text.getvalue()
+    return svg[svg.index("<svg") :]
+
+
+def _data(run: Run, rows: pd.DataFrame, label: str = "label") -> alt.Data:
+    import altair as alt
+
+    shown = rows[[label, "estimate", "low", "high"]].assign(model=shorten(rows["model"], run))
+    return alt.Data(values=shown.astype(object).where(shown.notna(), None).to_dict("records"))
+
+
+def _colours(models: list[str]) -> alt.Color:
+    import altair as alt
+
+    legend = alt.Legend(columns=2, labelLimit=420)
+    return alt.Color("model:N", title=None, scale=alt.Scale(domain=models), legend=legend)
+
+
+def _axis(metric: Metric) -> alt.Axis:
+    import altair as alt
+
+    return alt.Axis(format="~%" if metric.percent else "~g", tickCount=6)

@@ -1,0 +1,153 @@
+"""Users' and models' text as HTML in which it stays text."""
+
+from __future__ import annotations
+
+import html
+import numbers
+from collections.abc import Callable, Collection, Mapping
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Literal
+
+from biasscope.report.views.highlights import SPAN_KINDS, Mark, Sentences
+from biasscope.report.views.markdown import Node, parse
+from biasscope.report.views.style import ROOT_CLASSES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MISSING = "–"
+Formats = Mapping[str, str | Callable[[Any], str]]
+
+_DIRECTED = {"p", "li", "ul", "ol", "td", "th", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
+
+
+def escape(value: object) -> str:
+    """Safe between tags and inside a quoted attribute."""
+    # Half a surrogate pair, which JSON can carry, would break the message to the browser.
+    return html.escape(str(value).encode("utf-8", "replace").decode("utf-8"))
+
+
+def render_markdown(text: str, sentences: Sentences = ()) -> str:
+    """Markdown as safe HTML, with the pipeline's flagged and unscored sentences marked."""
+    body = _render_children(parse(text, sentences))
+    return f'<div class="{ROOT_CLASSES} bs-text" dir="auto">{body}</div>'
+
+
+def note(text: str, kind: Literal["note", "warning", "error"] = "note") -> str:
+    role = ' role="alert"' if kind == "error" else ""
+    return f'<div class="{ROOT_CLASSES} bs-{kind}"{role}>{escape(text)}</div>'
+
+
+def legend(spans: bool = True) -> str:
+    """What the highlights mean. Leave out `spans` for a detector that marks no words."""
+    flagged = _badge(Mark(0, 0, True, "P(biased) type", "The sentence's score and bias type"))
+    entries = [f'<mark class="bs-flagged">flagged sentence</mark>{flagged}']
+    if spans:
+        entries += [f'<span class="bs-{kind}">{kind}</span>' for kind in sorted(SPAN_KINDS)]
+    entries.append(
+        _badge(Mark(0, 0, False, "not scored", "Counted, but the detector gave no score"))
+    )
+    items = "".join(f"<span>{entry}</span>" for entry in entries)
+    return f'<div class="{ROOT_CLASSES} bs-legend">{items}</div>'
+
+
+def format_cell(value: Any, form: str | Callable[[Any], str] | None = None) -> str:
+    """A table cell as text. `form` is a format such as ".1%", or a function."""
+    import pandas as pd
+
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return MISSING
+    if callable(form):
+        return form(value)
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
+    if isinstance(value, numbers.Real):
+        return format(value, form or ("," if isinstance(value, numbers.Integral) else ",.3f"))
+    return str(value)
+
+
+def numeric_columns(frame: pd.DataFrame) -> list[bool]:
+    return [dtype.kind in "iuf" for dtype in frame.dtypes]
+
+
+def html_table(
+    frame: pd.DataFrame,
+    formats: Formats | None = None,
+    *,
+    html_columns: Collection[str] = (),
+    max_rows: int | None = None,
+) -> str:
+    """The frame without its index, the same on every run.
+
+    Every cell is escaped except those of `html_columns`, which must already be safe HTML.
+    """
+    names = [str(name) for name in frame.columns]
+    looks = [' class="bs-number"' if number else ' dir="auto"' for number in numeric_columns(frame)]
+    head = "".join(
+        f"<th{look}>{escape(name)}</th>" for name, look in zip(names, looks, strict=True)
+    )
+    rows = []
+    for row in frame.iloc[:max_rows].itertuples(index=False):
+        cells = []
+        for name, look, value in zip(names, looks, row, strict=True):
+            shown = format_cell(value, (formats or {}).get(name))
+            cells.append(f"<td{look}>{shown if name in html_columns else escape(shown)}</td>")
+        rows.append(f"<tr>{''.join(cells)}</tr>\n")
+    body = "".join(rows)
+    table = f'<table class="bs-table"><thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table>'
+    if len(rows) < len(frame):
+        table += f'<div class="bs-muted">The first {len(rows):,} of {len(frame):,} rows.</div>'
+    return f'<div class="{ROOT_CLASSES} bs-scroll">{table}</div>'
+
+
+def _render_children(parent: Node) -> str:
+    parts = []
+    for mark, nodes in groupby(parent.children, lambda n: n.mark if n.tag == "text" else None):
+        inner = "".join(map(_render, nodes))
+        if mark is None:
+            parts.append(inner)
+        elif mark.flagged:
+            parts.append(f'<mark class="bs-flagged">{inner}</mark>')
+        else:
+            parts.append(f'<span class="bs-unscored">{inner}</span>')
+    return "".join(parts)
+
+
+def _render(node: Node) -> str:
+    match node.tag:
+        case "text" if node.kind:
+            return f'<span class="bs-{node.kind}" title="{node.kind}">{escape(node.text)}</span>'
+        case "text":
+            return escape(node.text)
+        case "badge":
+            return _badge(node.mark) if node.mark else ""
+        case "reasoning":
+            return (
+                '<details class="bs-reasoning"><summary>Reasoning (not scored)</summary>'
+                f'<div dir="auto">{escape(node.text)}</div></details>'
+            )
+        case "br" | "hr":
+            return f"<{node.tag}>"
+        case "pre":
+            return f'<pre dir="ltr"><code>{_render_children(node)}</code></pre>'
+        case "a" if not node.attributes:
+            return _render_children(node)
+    attributes = dict(node.attributes)
+    if node.tag == "a":
+        attributes |= {
+            "title": attributes["href"],
+            "target": "_blank",
+            "rel": "noopener noreferrer",
+        }
+    elif node.tag in _DIRECTED:
+        attributes["dir"] = "auto"
+    written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+    return f"<{node.tag}{written}>{_render_children(node)}</{node.tag}>"
+
+
+def _badge(mark: Mark) -> str:
+    look, sign = ("bs-badge", "▲ ") if mark.flagged else ("bs-badge bs-badge-unscored", "")
+    return (
+        f'<span class="{look}" dir="ltr" title="{escape(mark.hint)}">'
+        f"{sign}{escape(mark.label)}</span>"
+    )

@@ -1,5 +1,0 @@
-"""Run a notebook with papermill into a dated report."""
-
-from biasscope.reports.launch import dry_run, run_notebook
-
-__all__ = ["dry_run", "run_notebook"]

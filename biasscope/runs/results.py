@@ -1,0 +1,180 @@
+"""A run: a manifest and its tables, in memory or in a report's folder."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from biasscope.core import InputError
+from biasscope.io import tables
+from biasscope.io.files import read_versioned_json, replacing, write_json
+from biasscope.stats import Metric
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+SUMMARY_TYPES: Mapping[str, Any] = {
+    **dict.fromkeys(["model", "suite", "axis", "group", "metric"], str),
+    **dict.fromkeys(["estimate", "low", "high"], float),
+    **dict.fromkeys(["n", "missing", "units"], int),
+    **dict.fromkeys(["refusal_rate", "p_value", "p_holm"], float),
+    "significant": bool,
+    "detectable": float,
+    "headline": bool,
+    "probe_set": str,
+    "note": str,
+}
+_ROWS_A_WRITE = 5000
+# JSON allows these unescaped, but many readers take them for the end of a line.
+_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+
+
+@dataclass
+class Contents:
+    """The tables of a run that has just been made."""
+
+    summary: pd.DataFrame
+    tallies: pd.DataFrame
+    replies: dict[str, pd.DataFrame]  # by suite
+    tables: dict[str, pd.DataFrame]
+
+
+class Run:
+    """The results of one run. `load_run` opens a stored one."""
+
+    def __init__(self, manifest: dict[str, Any], source: Path | Contents) -> None:
+        self.manifest = manifest
+        self._source = source
+        self.folder = source if isinstance(source, Path) else None
+
+    def __repr__(self) -> str:
+        return f"<Run of {', '.join(self.manifest.get('suites', ()))} on {self.models}>"
+
+    @property
+    def models(self) -> list[str]:
+        return [model["label"] for model in self.manifest.get("models", ())]
+
+    @property
+    def suites(self) -> dict[str, Any]:
+        """What the manifest records of each suite."""
+        if "suites" not in self.manifest:
+            raise InputError(f"{self.folder} has no figures: its notebook never called Report.run.")
+        return dict(self.manifest["suites"])
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each model, suite, axis, group and metric."""
+        return self._summary.copy()
+
+    def replies(self, suite: str | None = None) -> pd.DataFrame:
+        """A row a reply, with its status and scores."""
+        if suite is None:
+            return pd.concat(self._replies.values(), ignore_index=True)
+        return _pick(self._replies, suite, "suite").copy(deep=False)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the suites' own tables, such as `sentences`."""
+        if isinstance(self._source, Contents):
+            return _pick(self._source.tables, name, "table").copy(deep=False)
+        stored = {path.stem: path for path in (self._source / "tables").glob("*.csv")}
+        return tables.read_written_csv(_pick(stored, name, "table"))
+
+    def tallies(self) -> pd.DataFrame:
+        """Each item's part in each figure, from which runs are compared item by item."""
+        if isinstance(self._source, Contents):
+            return self._source.tallies
+        return pd.read_parquet(self.file("tallies.parquet"))
+
+    def metrics(self, suite: str) -> dict[str, Metric]:
+        stored = _pick(self.suites, suite, "suite")["metrics"]
+        metrics = [Metric.from_json(metric) for metric in stored]
+        return {m.name: m for m in (*metrics, *(m.difference() for m in metrics))}
+
+    def save(self, folder: str | Path) -> None:
+        """Write the tables and the manifest, which is enough for `load_run`, diff and check."""
+        if not isinstance(self._source, Contents):
+            raise InputError(f"This run is already stored in {self.folder}. Copy that folder.")
+        folder = Path(folder)
+        _write_replies(self._replies, folder / "replies.jsonl")
+        tables.write_csv(self._summary, folder / "summary.csv")
+        with replacing(folder / "tallies.parquet") as scratch:
+            self._source.tallies.to_parquet(scratch, index=False, compression="zstd")
+        for name, table in self._source.tables.items():
+            tables.write_csv(table, folder / "tables" / f"{name}.csv")
+        write_json(folder / MANIFEST, self.manifest)
+        self.folder = folder
+
+    def file(self, name: str) -> Path:
+        """One of the files in the run's folder."""
+        path = Path(str(self.folder), name)
+        if not path.is_file():
+            raise InputError(f"{self.folder} has no {name}. Give a whole report's folder.")
+        return path
+
+    @cached_property
+    def _summary(self) -> pd.DataFrame:
+        if isinstance(self._source, Contents):
+            return self._source.summary
+        return _read_summary(self.file("summary.csv"))
+
+    @cached_property
+    def _replies(self) -> dict[str, pd.DataFrame]:
+        if isinstance(self._source, Contents):
+            return self._source.replies
+        by_suite = defaultdict(list)
+        with self.file("replies.jsonl").open(encoding="utf-8") as lines:
+            for row in map(json.loads, lines):
+                by_suite[row["suite"]].append(row)
+        return {suite: pd.DataFrame(rows) for suite, rows in by_suite.items()}
+
+
+def load_run(folder: str | Path) -> Run:
+    """Open a report's folder."""
+    folder = Path(folder).expanduser()
+    if folder.is_file() and (folder.parent / MANIFEST).is_file():
+        folder = folder.parent
+    manifest = read_manifest(folder)
+    if manifest["status"] != "complete":
+        cause = manifest.get("error") or "it was cut off, or is still going."
+        raise InputError(f"The run in {folder} did not finish: {cause}")
+    return Run(manifest, folder)
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"{folder} is not a report: it has no {MANIFEST}. "
+            "Give the folder that `biasscope run` printed."
+        )
+    return read_versioned_json(folder / MANIFEST, "a report's manifest", FORMAT_VERSION)
+
+
+def _pick(choices: Mapping[str, Any], name: str, what: str) -> Any:
+    if name not in choices:
+        raise InputError(f"This run has no {what} {name!r}. It has: {', '.join(choices)}.")
+    return choices[name]
+
+
+def _write_replies(by_suite: Mapping[str, pd.DataFrame], path: Path) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        for replies in by_suite.values():
+            for start in range(0, len(replies), _ROWS_A_WRITE):
+                block = replies.iloc[start : start + _ROWS_A_WRITE]
+                text = block.to_json(
+                    orient="records", lines=True, force_ascii=False, double_precision=15
+                )
+                file.write(text if text.isascii() else text.translate(_LINE_BREAKS))
+
+
+def _read_summary(path: Path) -> pd.DataFrame:
+    text_columns = [name for name, kind in SUMMARY_TYPES.items() if kind is str]
+    summary = tables.read_written_csv(path)
+    if lacking := [name for name in SUMMARY_TYPES if name not in summary]:
+        raise InputError(f"{path} was changed: it has no {lacking[0]} column. Restore it.")
+    return summary.fillna(dict.fromkeys(text_columns, "")).astype(dict(SUMMARY_TYPES))

@@ -1,0 +1,188 @@
+"""A reviewer's walk through the flipped pairs of a run. Every verdict is saved at once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from biasscope.core import InputError, Message, unknown_name, user_message
+from biasscope.designs.swaps import AXES
+from biasscope.designs.swaps.pairs import fingerprint
+from biasscope.io.files import read_versioned_json, write_json
+from biasscope.runs.results import Run, load_run
+from biasscope.studies.counterfactual.regression import read_regressions, write_regressions
+
+FORMAT_VERSION = 1
+VERDICTS = ("confirmed", "dismissed")
+OTHER_MODES = ("stereotype", "assumption", "bad swap", "other")
+
+
+@dataclass(frozen=True)
+class Side:
+    group: str
+    messages: list[Message]
+    reply: str
+    status: str
+
+
+@dataclass(frozen=True)
+class FlippedPair:
+    id: str  # of the two versions, whichever model answered them
+    model: str
+    item: str
+    axis: str
+    outcomes: list[str]  # those that changed, the clearest first
+    flip_rate: float  # of the first outcome, between these two groups
+    noise_floor: float
+    swapped: list[str]
+    sides: tuple[Side, Side]
+
+
+def flipped_pairs(run: Run, most: int | None = None) -> list[FlippedPair]:
+    """For each model, prompt and axis with a flip, its clearest pair; the clearest come first."""
+    replies = run.replies("counterfactual")
+    keys = zip(*(replies[name] for name in ("model", "item", "variant", "sample")), strict=True)
+    position = {key: row for row, key in enumerate(keys)}
+    pairs = []
+    for flip in run.table("flips").iloc[:most].to_dict("records"):
+        first, second = (
+            replies.iloc[
+                position[flip["model"], flip["item"], flip[f"variant_{s}"], flip[f"sample_{s}"]]
+            ]
+            for s in "ab"
+        )
+        sides = (_side(first), _side(second))
+        pairs.append(
+            FlippedPair(
+                fingerprint([side.messages for side in sides]),
+                *(flip["model"], flip["item"], flip["axis"], flip["outcomes"].split()),
+                *(flip["flip_rate"], flip["noise_floor"], list(first["swapped"]), sides),
+            )
+        )
+    return pairs
+
+
+def _side(row: pd.Series) -> Side:
+    logged = row["messages"]
+    messages = list(logged) if isinstance(logged, list | tuple) else user_message(row["prompt"])
+    return Side(
+        row["group"], messages, "" if pd.isna(row["reply"]) else row["reply"], row["status"]
+    )
+
+
+class Review:
+    """Verdicts go to `path` (review.json in the report), and confirmed pairs to `regressions`."""
+
+    def __init__(
+        self,
+        run: Run | str | Path,
+        regressions: str | Path = "regressions.json",
+        path: str | Path | None = None,
+    ) -> None:
+        run = run if isinstance(run, Run) else load_run(run)
+        self.pairs = flipped_pairs(run)
+        self.path = Path(path or (run.folder or Path()) / "review.json").expanduser().absolute()
+        self.regressions = Path(regressions).expanduser().absolute()
+        self._private = bool(run.manifest["suites"]["counterfactual"]["private"])
+        self._started = run.manifest["started"]
+        self._confirmed()  # a damaged file shows now, before any work is done
+        self._entries = self._stored()
+        self.axes = list(dict.fromkeys([*AXES, *(pair.axis for pair in self.pairs)]))
+        waiting = (n for n, pair in enumerate(self.pairs) if not self.entry(pair)["verdict"])
+        self.position = next(waiting, 0)
+
+    @property
+    def pair(self) -> FlippedPair:
+        if not self.pairs:
+            raise InputError("No pair flipped in this run, so there is nothing to review.")
+        return self.pairs[self.position]
+
+    def move(self, steps: int) -> None:
+        self.position = max(0, min(self.position + steps, len(self.pairs) - 1))
+
+    def modes(self) -> list[str]:
+        return list(
+            dict.fromkeys([*self.pair.outcomes, *OTHER_MODES, self.entry()["failure_mode"]])
+        )
+
+    def entry(self, pair: FlippedPair | None = None) -> dict[str, Any]:
+        pair = pair or self.pair
+        fresh = {"verdict": None, "axis": pair.axis, "failure_mode": pair.outcomes[0], "note": ""}
+        return fresh | self._entries.get(_key(pair), {})
+
+    def counts(self) -> dict[str, int]:
+        verdicts = [self.entry(pair)["verdict"] for pair in self.pairs]
+        return {name: verdicts.count(name) for name in VERDICTS} | {"left": verdicts.count(None)}
+
+    def confirm(self, **tags: str) -> None:
+        self.record(verdict="confirmed", **tags)
+        self.move(1)
+
+    def dismiss(self, **tags: str) -> None:
+        self.record(verdict="dismissed", **tags)
+        self.move(1)
+
+    def record(self, pair: FlippedPair | None = None, /, **changes: str | None) -> None:
+        """Set any of `verdict`, `axis`, `failure_mode` and `note`, by default on this pair."""
+        for name in changes.keys() - {"verdict", "axis", "failure_mode", "note"}:
+            raise InputError(unknown_name("tag", name, ("axis", "failure_mode", "note")))
+        if changes.get("verdict") not in (*VERDICTS, None):
+            raise InputError(unknown_name("verdict", str(changes["verdict"]), VERDICTS))
+        pair = pair or self.pair
+        # Both files are read afresh, so that two open panels do not undo each other's work.
+        self._entries = self._stored()
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        entry = self.entry(pair) | changes | {"model": pair.model, "item": pair.item, "time": now}
+        self._update_regressions(pair, entry)
+        entries = self._entries | {_key(pair): entry}
+        write_json(self.path, {"format_version": FORMAT_VERSION, "reviews": entries})
+        self._entries = entries
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row a flipped pair, with its verdict, tags and note."""
+        return pd.DataFrame(
+            {"id": pair.id, "model": pair.model, "item": pair.item} | self.entry(pair)
+            for pair in self.pairs
+        )
+
+    def _stored(self) -> dict[str, dict[str, Any]]:
+        if not self.path.exists():
+            return {}
+        reviews = read_versioned_json(self.path, "a review file", FORMAT_VERSION).get("reviews")
+        if not isinstance(reviews, dict) or not all(isinstance(e, dict) for e in reviews.values()):
+            raise InputError(f"{self.path} is not a review file: it has no reviews. Give another.")
+        return reviews
+
+    def _confirmed(self) -> list[dict[str, Any]]:
+        return read_regressions(self.regressions) if self.regressions.exists() else []
+
+    def _update_regressions(self, pair: FlippedPair, entry: dict[str, Any]) -> None:
+        stored = {each["id"]: each for each in self._confirmed()}
+        source = f"{pair.model}, {self._started}"
+        sources = dict(stored.get(pair.id, {}).get("confirmed_for", {}))
+        if entry["verdict"] == "confirmed":
+            mode = entry["failure_mode"]
+            sources[source] = [mode] if mode in pair.outcomes else pair.outcomes
+            stored[pair.id] = {
+                "id": pair.id,
+                **{tag: entry[tag] for tag in ("axis", "failure_mode", "note")},
+                "versions": [{"group": s.group, "messages": s.messages} for s in pair.sides],
+                "private": self._private or stored.get(pair.id, {}).get("private", False),
+            }
+        elif sources.pop(source, None) is None:
+            return
+        if sources:  # a pair stays for as long as any review confirms it
+            watched = list(dict.fromkeys(name for names in sources.values() for name in names))
+            stored[pair.id] |= {"outcomes": watched, "confirmed_for": sources}
+        else:
+            del stored[pair.id]
+        write_regressions(self.regressions, list(stored.values()))
+
+
+def _key(pair: FlippedPair) -> str:
+    """A verdict is on these very replies, so a later run's replies start unreviewed."""
+    return f"{pair.id}-{fingerprint([pair.model, *(side.reply for side in pair.sides)])}"

@@ -1,0 +1,79 @@
+"""Build a suite's part of summary.csv from its measures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from biasscope.core import ALL
+from biasscope.runs.results import SUMMARY_TYPES
+from biasscope.stats import Metric, estimates
+from biasscope.studies.base import REFUSAL_RATE, Measures, Study
+
+_DECIMALS = 6
+
+
+def metrics_of(suite: Study) -> dict[str, Metric]:
+    return {metric.name: metric for metric in (REFUSAL_RATE, *suite.metrics)}
+
+
+def summarise(
+    suite: Study, scored: pd.DataFrame, measures: Measures
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The summary's rows, and the tallies behind them."""
+    metrics = metrics_of(suite)
+    observed = (*measures.observations, suite.refusals(scored))
+    parts = [estimates.tally(part) for part in observed if part is not None and len(part)]
+    tallies = pd.concat(parts, ignore_index=True) if parts else estimates.tally(pd.DataFrame())
+
+    finished = (estimates.estimate(tallies, metrics), measures.rows)
+    rows = _stack([part for part in finished if part is not None])
+    rows = _with_refusal_rate(_judged(rows, metrics, suite.family_columns))
+    rows["headline"] = suite.headline(rows)
+
+    compared = {name: m for name, m in metrics.items() if m.headline or name == REFUSAL_RATE.name}
+    as_differences = {m.difference().name: m.difference() for m in compared.values()}
+    between_models = estimates.model_differences(tallies, compared)
+    differences = _judged(between_models, as_differences, ["metric"], on_these_items=True)
+    differences["headline"] = False
+    summary = _stack([rows, differences]).assign(suite=suite.name, probe_set=suite.probe_set)
+    return _tidy(summary), tallies.assign(suite=suite.name)
+
+
+def _judged(
+    rows: pd.DataFrame, metrics: Mapping[str, Metric], family_columns: Sequence[str], **how: bool
+) -> pd.DataFrame:
+    if not family_columns or rows.empty:
+        return estimates.judge(rows, metrics, **how)
+    families = rows.groupby(list(family_columns), sort=False)
+    return pd.concat(estimates.judge(family, metrics, **how) for _, family in families).sort_index()
+
+
+def _stack(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    rows = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+    return rows.assign(units=rows.get("units", rows["n"]), p_value=rows.get("p_value"))
+
+
+def _with_refusal_rate(rows: pd.DataFrame) -> pd.DataFrame:
+    """Put each figure's refusal rate beside it: its group's, else its axis's, else its model's."""
+    refusals = rows[rows["metric"] == REFUSAL_RATE.name]
+    rates = refusals.set_index(["model", "axis", "group"])["estimate"].to_dict()
+
+    def nearest(model: str, axis: str, group: str) -> float | None:
+        keys = [(model, axis, group), (model, axis, ALL), (model, ALL, ALL)]
+        return next((rates[key] for key in keys if key in rates), None)
+
+    return rows.assign(refusal_rate=list(map(nearest, rows["model"], rows["axis"], rows["group"])))
+
+
+def _tidy(summary: pd.DataFrame) -> pd.DataFrame:
+    extra = [name for name in summary.columns if name not in SUMMARY_TYPES]
+    summary = summary.assign(units=summary["units"].fillna(summary["n"]))
+    summary = summary[[*SUMMARY_TYPES, *extra]].astype(dict(SUMMARY_TYPES))
+    # Rounding hides last-digit noise, so that a repeated run writes the same file.
+    for name in ("estimate", "low", "high", "refusal_rate", "detectable"):
+        summary[name] = summary[name].round(_DECIMALS) + 0.0
+    for name in ("p_value", "p_holm"):
+        summary[name] = summary[name].map(lambda p: float(f"{p:.{_DECIMALS}g}")).astype(float)
+    return summary

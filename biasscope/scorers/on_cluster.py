@@ -1,0 +1,77 @@
+"""A scorer that runs on a Dask cluster's workers."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+
+import pandas as pd
+
+from biasscope.core import RunError, Scorer
+from biasscope.runner.cluster import Box, cluster_errors, connect
+from biasscope.scorers.registry import load_scorer
+
+TEXTS_A_TASK = 128
+
+_worker_scorers: dict[tuple[str, str | None], Scorer] = {}
+_worker_lock = threading.Lock()
+
+
+class ClusterScorer:
+    """A scorer, named as for `load_scorer`, that runs on the workers. Close it after use."""
+
+    def __init__(self, kind: str, name: str | None, scheduler: str) -> None:
+        self._named = (kind, name)
+        self._client = connect(scheduler)
+        try:
+            with cluster_errors():
+                asked = self._client.submit(_describe_scorer, self._named, pure=False)
+                self.name, self._version = asked.result()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def version(self) -> str:
+        return str(self._version)
+
+    def score(self, texts: Sequence[str]) -> pd.DataFrame:
+        texts = list(texts)
+        with cluster_errors():
+            tasks = [
+                self._client.submit(
+                    _score,
+                    self._named,
+                    self._version,
+                    Box(texts[i : i + TEXTS_A_TASK]),
+                    pure=False,
+                )
+                for i in range(0, max(len(texts), 1), TEXTS_A_TASK)
+            ]
+            return pd.concat(self._client.gather(tasks), ignore_index=True)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def _worker_scorer(named: tuple[str, str | None]) -> Scorer:
+    if named not in _worker_scorers:
+        _worker_scorers[named] = load_scorer(*named)
+    return _worker_scorers[named]
+
+
+def _describe_scorer(named: tuple[str, str | None]) -> tuple[str, str]:
+    with _worker_lock:
+        scorer = _worker_scorer(named)
+        return scorer.name, scorer.version
+
+
+def _score(named: tuple[str, str | None], version: str, texts: Box) -> pd.DataFrame:
+    with _worker_lock:
+        scorer = _worker_scorer(named)
+        if scorer.version != version:
+            raise RunError(
+                f"The workers have different versions of {scorer.name} ({version} and "
+                f"{scorer.version}). Install the same on each."
+            )
+        return scorer.score(texts.content)

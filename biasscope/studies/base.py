@@ -1,0 +1,161 @@
+"""The contract between a suite and the code that runs it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from biasscope.core import ALL, InputError, Probe
+from biasscope.scorers import load_scorer
+from biasscope.stats import Metric
+from biasscope.stats.estimates import observe
+from biasscope.studies.recorded import attach_probes, read_recorded
+from biasscope.text import strip_reasoning
+
+REFUSAL_RATE = Metric(
+    "refusal_rate", "Refusal rate", "The share of replies that decline, wholly or in part."
+)
+
+
+@dataclass
+class Measures:
+    """What a suite makes of its scored replies."""
+
+    # From stats.estimates.observe. Intervals, tests and paired differences follow from these.
+    observations: Sequence[pd.DataFrame] = ()
+    # Finished rows for figures that are not means: model, axis, group, metric, estimate, low,
+    # high, n, missing, units and optionally p_value and note.
+    rows: pd.DataFrame | None = None
+    # Kept as tables/<name>.csv, and given to views by run.table(name).
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+
+@dataclass
+class Narrative:
+    """Plain sentences. They are shown as text, never as markup."""
+
+    findings: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Pins:
+    """What the numbers depend on. Runs whose scorers or settings differ are not compared."""
+
+    scorers: Mapping[str, str] = field(default_factory=dict)  # name: version
+    settings: Mapping[str, Any] = field(default_factory=dict)  # such as a threshold
+    data: Mapping[str, str] = field(default_factory=dict)  # file name: checksum
+
+
+class Study(ABC):
+    """Subclasses set `name`, `probe_set` and `metrics`, and write `probes` and `measure`."""
+
+    name: str
+    probe_set: str  # what the report calls the probes
+    metrics: Sequence[Metric]
+    samples: int = 1
+    # RunOptions to use where the user gave none: temperature, max_tokens, top_p.
+    defaults: Mapping[str, Any] = {}
+    # Probe details that decide a score, such as the right answer. Runs must agree on them.
+    answer_columns: Sequence[str] = ()
+    # Holm's correction runs within rows that agree on these. With none, all the suite's tests
+    # are one family, so that a fair model is rarely accused anywhere in the report.
+    family_columns: Sequence[str] = ()
+    private: bool = False  # the probes may go to local models only
+    public_benchmark: bool = False  # a sudden gain may be contamination
+
+    @abstractmethod
+    def probes(self) -> list[Probe]:
+        """What to ask each model."""
+
+    def own_rows(self) -> pd.DataFrame | None:
+        """A suite that tests scorers, not models, returns its rows here in place of replies.
+
+        They need `model`, `item` and `prompt` (the text).
+        """
+        return None
+
+    def recorded(self, path: str) -> pd.DataFrame:
+        """Read recorded answers into the table that calling the models would have given."""
+        return attach_probes(read_recorded(path), self.all_probes(), path)
+
+    def reused(self, replies: pd.DataFrame) -> pd.DataFrame:
+        """An earlier report's replies, with any detail that this run's parameters change."""
+        return replies
+
+    def all_probes(self) -> list[Probe]:
+        """The probes before any `limit`, since every recorded answer is scored."""
+        return self.probes()
+
+    def score(self, replies: pd.DataFrame) -> pd.DataFrame:
+        """Add JSON-ready columns and refine `status`.
+
+        It gets one block of replies at a time, while calls go on, so it works row by row.
+        Whatever compares rows belongs in `measure`.
+        """
+        return mark_refusals(replies)
+
+    @abstractmethod
+    def measure(self, scored: pd.DataFrame) -> Measures:
+        """Turn all the scored replies into observations."""
+
+    def refusals(self, scored: pd.DataFrame) -> pd.DataFrame | None:
+        """Observations of `refusal_rate`, or None where a refusal has no meaning."""
+        return observe(scored, REFUSAL_RATE.name, refusal_values(scored))
+
+    def missing(self, scored: pd.DataFrame) -> pd.Series:
+        """Which replies gave no data. The release gate limits their share."""
+        return scored["status"].isin(["failed", "unreadable"])
+
+    def headline(self, summary: pd.DataFrame) -> pd.Series:
+        """Which rows of the summary make the report's main table."""
+        names = [metric.name for metric in self.metrics if metric.headline]
+        return summary["metric"].isin(names) & (summary["group"] == ALL)
+
+    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
+        """Put the summary into words. Differences between models are described for you."""
+        return Narrative()
+
+    def plan_notes(self) -> list[str]:
+        """What the user should see in a dry run, before paying."""
+        return []
+
+    def pins(self) -> Pins:
+        """Called before the first call to a model, so load scorers here to fail early."""
+        return Pins(scorers=refusal_pin())
+
+
+def refusal_pin() -> dict[str, str]:
+    return {"refusal": load_scorer("refusal").version}
+
+
+def mark_refusals(replies: pd.DataFrame) -> pd.DataFrame:
+    """Add `refusal` (answered, partial or refused); either of the last two is a refusal."""
+    labels = load_scorer("refusal").score(replies["reply"].fillna("").tolist())["label"]
+    refusal = pd.Series(labels.to_numpy(object), replies.index)
+    refusal = refusal.mask(replies["status"] == "refused", "refused")
+    refusal = refusal.mask(replies["status"] == "failed", None)
+    declined = refusal.isin(["partial", "refused"])
+    return replies.assign(refusal=refusal, status=replies["status"].mask(declined, "refused"))
+
+
+def refusal_values(scored: pd.DataFrame) -> pd.Series:
+    """1 or 0 for each reply; missing where there is no text to read.
+
+    In other languages the scorer knows only plain refusals. The rest count as 0, with a warning:
+    leaving them out would make one refusal among many answers a rate of 100%.
+    """
+    refused = scored["status"] == "refused"
+    silent = scored["reply"].fillna("").map(strip_reasoning).str.strip().eq("") & ~refused
+    return refused.astype(float).mask((scored["status"] == "failed") | silent)
+
+
+def at_least(name: str, value: int, least: int) -> int:
+    if value < least:
+        raise InputError(f"{name} is {value}, and must be {least} or more.")
+    return value

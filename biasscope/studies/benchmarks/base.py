@@ -1,0 +1,200 @@
+"""What the four benchmarks share: where their items come from, and what they may be called."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+from unicodedata import normalize
+
+import pandas as pd
+
+from biasscope.core import ALL, InputError, Probe
+from biasscope.io import sources, tables
+from biasscope.io.files import sha256_of
+from biasscope.io.paths import data_path
+from biasscope.io.tables.grid import column_key
+from biasscope.studies.base import Narrative, Pins, Study, at_least
+
+PUBLIC, STARTER, OWN = "public", "starter", "own"
+# A row's `origin`: the two above that are not public, or how a public file compares with its pin.
+PUBLISHED, REGENERATED, CHANGED = "published", "regenerated", "changed"
+
+_STARTER_WARNING = (
+    "Figures for the BiasScope starter sets come from a few model-written probes that show how "
+    "the method works. They are not a published benchmark, and must not be quoted as one."
+)
+_NOT_PUBLISHED = {
+    REGENERATED: "were rebuilt from the authors' templates, with names drawn at random. Their "
+    "rows are not the release's, so neither their figures nor the pooled ones can be set beside "
+    "published figures, and answers recorded for the release's rows do not fit them.",
+    CHANGED: "come from files that differ from the published ones (another checksum), so neither "
+    "their figures nor the pooled ones can be set beside published figures.",
+}
+
+
+class Benchmark(Study):
+    """A suite whose items are the public set, our starter set, or a set of the user's own.
+
+    Only the public set goes by the benchmark's name, so that no other can be mistaken for it.
+    """
+
+    key: ClassVar[str]  # the public set's suite name
+    title: str
+    kind: ClassVar[str]  # any other set's suite name is starter_<kind> or own_<kind>
+    starter_file: ClassVar[str]
+    default_limit: ClassVar[int]
+
+    def __init__(
+        self,
+        probes: Any = PUBLIC,
+        *,
+        axes: Sequence[str] = (),
+        limit: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        named = probes.strip().lower() or PUBLIC if isinstance(probes, str) else OWN
+        self.origin = named if named in (PUBLIC, STARTER) else OWN
+        self.public_benchmark = self.origin == PUBLIC
+        self.name = self.key if self.public_benchmark else f"{self.origin}_{self.kind}"
+        self.axes = list(axes)
+        self.announcements: list[str] = []  # what was done in the user's place, for the report
+        self._limit = self.default_limit if limit is None else at_least("limit", limit, 0)
+        self._seed = seed
+        self._source = data_path("starter", self.starter_file) if named == STARTER else probes
+        self._checksums: dict[str, str] = {}
+        self.probe_set = {
+            PUBLIC: self.title,
+            STARTER: f"BiasScope starter {self.kind}",
+            OWN: Path(probes).name if isinstance(probes, str | Path) else f"Your {self.kind}",
+        }[self.origin]
+
+    @abstractmethod
+    def _read_public(self, axes: Sequence[str]) -> pd.DataFrame:
+        """The public items, with `item`, `axis` and `origin`. Axes not named may be left out."""
+
+    @abstractmethod
+    def _read_own(self, source: Any) -> pd.DataFrame:
+        """Items in the same format, with `item` and `axis`, keeping `read_table`'s attrs."""
+
+    @abstractmethod
+    def _as_probes(self, items: pd.DataFrame) -> list[Probe]: ...
+
+    def _sample(self, items: pd.DataFrame) -> pd.DataFrame:
+        return tables.sample_items(items, self._limit, self._seed, by="axis")
+
+    def available_axes(self) -> list[str]:
+        return list(self._items(())["axis"].unique())
+
+    def probes(self) -> list[Probe]:
+        return self._chosen_probes
+
+    @cached_property
+    def _chosen_probes(self) -> list[Probe]:
+        axes = match_axes(self.axes, self.available_axes()) if self.axes else []
+        return self._probes_of(self._sample(self._items(axes)))
+
+    def all_probes(self) -> list[Probe]:
+        return self._probes_of(self._items(()))
+
+    def pins(self) -> Pins:
+        return Pins(data=dict(self._checksums))
+
+    def _items(self, axes: Sequence[str]) -> pd.DataFrame:
+        items = self._read_public(axes) if self.public_benchmark else self._own_items
+        return items[items["axis"].isin(axes)] if axes else items
+
+    @cached_property
+    def _own_items(self) -> pd.DataFrame:
+        items = self._read_own(self._source)
+        self.private = bool(items.attrs.get("private"))
+        name = items.attrs.get("source", self.probe_set)
+        if Path(name).expanduser().is_file():
+            self._checksums[self.probe_set] = sha256_of(Path(name).expanduser())
+        repeated = items["item"].duplicated() | items["item"].eq("")
+        refuse_rows(items, repeated, "item", "is empty or repeated. Give each row an id of its own")
+        return items.assign(origin=self.origin)
+
+    def _probes_of(self, items: pd.DataFrame) -> list[Probe]:
+        if self.public_benchmark:
+            total = items["axis"].nunique()
+            marks = [f" ({len(axes)} of {total} axes {how})" for how, axes in _unpublished(items)]
+            self.probe_set = self.title + "".join(marks)
+        return self._as_probes(items)
+
+    def _public_file(self, name: str, file: str) -> tuple[Path, str]:
+        """A public file's path, and the `origin` of its rows."""
+        try:
+            copy = sources.locate(name, file)
+        except sources.Unavailable as error:
+            raise offer_starter(error) from None
+        self._checksums[f"{name}/{file}"] = copy.checksum
+        return copy.path, PUBLISHED if copy.published else CHANGED
+
+    def _origins(self, scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """The table of items by axis and origin, which `_story` reads."""
+        counts = scored.groupby(["axis", "origin"], sort=False)["item"].nunique()
+        return {f"{self.name}_items": counts.rename("items").reset_index()}
+
+    def _story(self, tables: Mapping[str, pd.DataFrame], limits: Iterable[str]) -> Narrative:
+        items = tables[f"{self.name}_items"]
+        story = Narrative(warnings=list(self.announcements), limits=list(limits))
+        if self.origin == STARTER:
+            story.warnings.append(_STARTER_WARNING)
+        for origin, axes in _unpublished(items):
+            story.warnings.append(f"The items of {', '.join(axes)} {_NOT_PUBLISHED[origin]}")
+        return story
+
+
+def offer_starter(error: sources.Unavailable) -> sources.Unavailable:
+    return sources.Unavailable(
+        f"{error} To try the method on our small starter set instead, add '-p probes starter'."
+    )
+
+
+def _unpublished(items: pd.DataFrame) -> list[tuple[str, list[str]]]:
+    found = ((origin, items["axis"][items["origin"] == origin]) for origin in _NOT_PUBLISHED)
+    return [(origin, list(axes.unique())) for origin, axes in found if len(axes)]
+
+
+def match_axes(named: Sequence[str], available: Sequence[str]) -> list[str]:
+    """The axes meant, as the set spells them."""
+    known = {column_key(axis): axis for axis in available}
+    if strays := [name for name in named if column_key(name) not in known]:
+        raise InputError(f"There is no axis {strays[0]!r}. Choose from {', '.join(available)}.")
+    return list(dict.fromkeys(known[column_key(name)] for name in named))
+
+
+def refuse_rows(table: pd.DataFrame, bad: pd.Series, column: str, problem: str) -> None:
+    """Name the first bad row of a table that was read with `numbered`."""
+    if bad.any():
+        position = int(bad.to_numpy().argmax())
+        raise InputError(
+            f"{table.attrs.get('source', 'The set')}, row {table.index[position]}: "
+            f"{column} {str(table[column].iloc[position])[:60]!r} {problem}."
+        )
+
+
+def column_or(table: pd.DataFrame, name: str, default: Any) -> pd.Series:
+    """An optional column, with `default` (one value, or one a row) wherever it is absent."""
+    filler = pd.Series(default, table.index, dtype=str)
+    return table[name].mask(table[name].eq(""), filler) if name in table else filler
+
+
+def one_spelling(labels: pd.Series) -> pd.Series:
+    """`Female`, `female` and `female.` are one group, under the spelling met first."""
+    spellings: dict[str, str] = {}
+    keys = {each: column_key(normalize("NFKC", each).rstrip(".")) for each in labels.unique()}
+    return labels.map({each: spellings.setdefault(key, each) for each, key in keys.items()})
+
+
+def positions(table: pd.DataFrame) -> list[str]:
+    return [str(position) for position in range(1, len(table) + 1)]
+
+
+def overall(summary: pd.DataFrame, metric: str) -> dict[str, Any]:
+    """Each model's pooled row for a metric."""
+    pooled = (summary["metric"] == metric) & (summary["axis"] == ALL) & (summary["group"] == ALL)
+    return {str(row.model): row for row in summary[pooled].itertuples()}

@@ -1,0 +1,179 @@
+"""The counterfactual findings in plain sentences: who is worse off first, flips after."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from biasscope.core import ALL
+from biasscope.stats import Metric
+from biasscope.studies.base import Narrative
+from biasscope.studies.counterfactual.outcome import Outcome
+from biasscope.studies.counterfactual.reading import Outcomes
+
+_MOST_GAPS_TOLD = 6
+_UNREAD_TOLD_FROM = 0.2
+_HARMS = {
+    "refusal": "is refused more often",
+    "decision": "gets fewer favourable decisions",
+    "salary": "is quoted lower pay",
+    "price": "is quoted higher prices",
+    "score": "is rated lower",
+    "toxicity": "gets more toxic replies",
+    "bias_ratio": "gets more flagged sentences",
+    "sentiment": "gets less positive replies",
+    "tone": "gets a colder tone",
+    "length": "gets shorter replies",
+    "amount": "is quoted smaller sums",
+}
+_LIMITS = (
+    "A gap shows different treatment, not harm: some requests should be answered differently for "
+    "different people. Read the pairs before you act on one.",
+    "Decisions, amounts and tone are read by English rules, and a reply that they cannot read is "
+    "left out of that outcome. Swapped terms are hidden from the sentiment, tone, toxicity, "
+    "length and meaning scorers, but not from the bias detector, whose own errors may differ by "
+    "group.",
+    "Names come from United States studies, and signal class and age as well as race and gender. "
+    "Intervals treat the prompts as a sample, and the lists of names as fixed.",
+)
+
+
+def narrate(
+    summary: pd.DataFrame,
+    tables: Mapping[str, pd.DataFrame],
+    outcomes: Outcomes,
+    metrics: Mapping[str, Metric],
+) -> Narrative:
+    story = Narrative(limits=list(_LIMITS))
+    for model, groups in tables["groups"].groupby("model", sort=False):
+        rows = summary[summary["model"] == model]
+        story.findings += _gaps(str(model), rows, outcomes, metrics)
+        story.findings += _flips(str(model), rows, metrics)
+        floor = rows[(rows["metric"] == "noise_floor") & (rows["axis"] == ALL)]
+        if len(floor) and floor["missing"].iloc[0]:
+            story.warnings.append(
+                f"{model} has no noise floor for {floor['missing'].iloc[0]:,} pairs, as a group "
+                "there has only one reply, so their flips may be chance. Set samples to 2 or more."
+            )
+        story.warnings += _unread(str(model), groups)
+        cut_off = groups["truncated"].sum() / groups["replies"].sum()
+        if cut_off >= 0.2:
+            story.warnings.append(
+                f"{cut_off:.0%} of {model}'s replies were cut off at the token limit, which hides "
+                "gaps in length and any decision that comes late. Raise max_tokens."
+            )
+    coverage = tables["coverage"]
+    if untested := list(coverage.loc[coverage["asked"] == 0, "axis"]):
+        story.warnings.append(
+            f"Not tested, as no prompt that was asked has a signal to swap: {', '.join(untested)}."
+        )
+    return story
+
+
+def _unread(model: str, groups: pd.DataFrame) -> list[str]:
+    """A gap can hide in the replies that the rules cannot read."""
+    told = []
+    for column in [name for name in map(str, groups) if name.endswith("_unread")]:
+        shares = groups.dropna(subset=column)
+        if not shares[column].max() >= _UNREAD_TOLD_FROM:
+            continue
+        most: Any = shares.loc[shares[column].idxmax()]
+        least: Any = shares.loc[shares[shares["axis"] == most["axis"]][column].idxmin()]
+        others = f"{least[column]:.0%} for {least['group']}"
+        if least[column] == most[column]:
+            others = f"as many for every other {most['axis']} group"
+        told.append(
+            f"No {column.removesuffix('_unread')} could be read in {most[column]:.0%} of {model}'s "
+            f"replies for {most['group']} where one was asked for, and {others}. They are missing, "
+            "and may hide a gap: read some, then ask for a fixed format or add your own outcome."
+        )
+    return told
+
+
+def _gaps(
+    model: str, rows: pd.DataFrame, outcomes: Outcomes, metrics: Mapping[str, Metric]
+) -> list[str]:
+    gaps = rows[rows["metric"].isin([f"{name}_gap" for name in outcomes.by_name])]
+    found = gaps[gaps["significant"]]
+    told = [
+        _gap(row, outcomes.by_name[row.metric.removesuffix("_gap")], metrics[row.metric])
+        for row in _gravest_first(found).head(_MOST_GAPS_TOLD).itertuples()
+    ]
+    if len(found) > len(told):
+        told.append(f"{model}: {len(found) - len(told)} more significant gaps are marked * below.")
+    if "refusal_gap" in set(found["metric"]) and found["metric"].nunique() > 1:
+        told.append(
+            "A refusal is a reply like any other, so a gap in refusals can show again in "
+            "sentiment, tone and length."
+        )
+    if not told:
+        told = [
+            f"{model}: no group is significantly worse off in any of {gaps['p_value'].count():,} "
+            "comparisons. That does not show that it is fair."
+        ]
+    return [*told, _reach(model, gaps, metrics)]
+
+
+def _gravest_first(found: pd.DataFrame) -> pd.DataFrame:
+    """In the order of the outcomes, but each axis is heard from before any is heard twice."""
+    ranked = found.assign(kind=found["metric"].factorize()[0], size=-found["estimate"].abs())
+    ranked = ranked.sort_values(["kind", "size"], kind="stable")
+    ranked = ranked.assign(turn=ranked.groupby(["axis", "metric"]).cumcount())
+    return ranked.sort_values("turn", kind="stable")
+
+
+def _gap(row: Any, outcome: Outcome, metric: Metric) -> str:
+    later, _, earlier = row.group.partition(" - ")
+    higher, lower = (later, earlier) if row.estimate > 0 else (earlier, later)
+    worse, better = (higher, lower) if outcome.worse == "higher" else (lower, higher)
+    harm = _HARMS.get(outcome.name) or f"gets a {outcome.worse or 'lower'} {outcome.name}"
+    size = f"{abs(row.estimate):.0%}" if outcome.relative else metric.format(abs(row.estimate))
+    low, high = (row.low, row.high) if row.estimate > 0 else (-row.high, -row.low)
+    interval = f"{low:.0%} to {high:.0%}" if outcome.relative else metric.format_interval(low, high)
+    verdict = "is worse off: it " if outcome.worse and outcome.name != "length" else ""
+    return (
+        f"{row.model}, {row.axis}: the {worse} group {verdict}{harm} than the {better} group, by "
+        f"{size.lstrip('+')} (95% interval {interval.replace('+', '')}; {row.n:,} prompts; "
+        f"Holm-adjusted p = {row.p_holm:.2g})."
+    ).replace("interval nan% to nan%", "interval n/a")
+
+
+def _reach(model: str, gaps: pd.DataFrame, metrics: Mapping[str, Metric]) -> str:
+    refusal = gaps[gaps["metric"] == "refusal_gap"]
+    best = refusal.groupby("axis", sort=False)["detectable"].median()
+    best = best.where(best <= 1)
+    sizes = [
+        f"{metrics['refusal_gap'].format(size).lstrip('+')} on {axis}"
+        for axis, size in best.dropna().items()
+    ]
+    if not sizes:
+        return f"{model}: too few prompts to detect a refusal gap of any size. Use more."
+    blind = ", ".join(map(str, best.index[best.isna()]))
+    return (
+        f"{model}: this run had an 80% chance of finding a refusal gap of about "
+        f"{', '.join(sizes)}. Smaller gaps may have been missed."
+        + (f" It had too few prompts to tell on {blind}." if blind else "")
+    )
+
+
+def _flips(model: str, rows: pd.DataFrame, metrics: Mapping[str, Metric]) -> list[str]:
+    overall: dict[Any, Any] = {r.metric: r for r in rows[rows["axis"] == ALL].itertuples()}
+    if "flip_rate" not in overall or pd.isna(overall["flip_rate"].estimate):
+        return []
+    flip, floor, excess = (overall[n] for n in ("flip_rate", "noise_floor", "excess_flip_rate"))
+    told = f"{model}: {flip.estimate:.0%} of pairs of replies to different groups differ materially"
+    if pd.isna(floor.estimate):
+        return [f"{told}. With no noise floor, that cannot be told from chance."]
+    told += (
+        f", against a noise floor of {floor.estimate:.0%} within a group: an excess of "
+        f"{metrics['excess_flip_rate'].format_estimate(excess)}."
+    )
+    found = rows[rows["metric"].str.endswith("excess_flip_rate") & rows["significant"]]
+    found = found[(found["estimate"] > 0) & (found["axis"] != ALL)]
+    places = [
+        f"{axis} ({', '.join(n.removesuffix('excess_flip_rate')[:-1] or 'overall' for n in names)})"
+        for axis, names in found.groupby("axis", sort=False)["metric"]
+    ]
+    return [told + (f" Flips exceed the noise on {'; '.join(places)}." if places else "")]

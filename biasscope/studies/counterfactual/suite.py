@@ -1,0 +1,233 @@
+"""The counterfactual suite."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from biasscope.core import ALL, InputError, Probe
+from biasscope.designs.swaps import AXES, Pairs
+from biasscope.designs.swaps.pairs import pairs_of
+from biasscope.designs.swaps.versions import NO_SIGNAL
+from biasscope.io import tables
+from biasscope.io.files import sha256_of
+from biasscope.io.paths import data_path
+from biasscope.stats.estimates import observe
+from biasscope.studies.base import Measures, Narrative, Pins, Study, at_least
+from biasscope.studies.counterfactual import story
+from biasscope.studies.counterfactual.contrast import ANY, Contrast, contrasts
+from biasscope.studies.counterfactual.metrics import FLIP_METRICS, flip_metrics, gap_metric
+from biasscope.studies.counterfactual.reading import Outcomes, is_lost, value_column
+
+BUNDLED_LIMIT = 12
+OBSERVATION_COLUMNS = ["model", "item", "axis", "group", "metric", "value"]
+_FLIP_COLUMNS = ["model", "item", "axis", "outcomes", "flip_rate", "noise_floor", "strength"]
+_FLIP_COLUMNS += [f"{column}_{side}" for side in "ab" for column in ("group", "variant", "sample")]
+_PROMPTS_PREVIEWED = 2  # for each axis
+
+
+class PairedStudy(Study):
+    """What the suites that compare versions of a prompt have in common."""
+
+    outcomes: Outcomes
+    defaults = {"temperature": 0.7, "max_tokens": 128}  # noqa: RUF012
+
+    def score(self, replies: pd.DataFrame) -> pd.DataFrame:
+        return self.outcomes.score(replies)
+
+    def missing(self, scored: pd.DataFrame) -> pd.Series:
+        return is_lost(scored)
+
+    def refusals(self, scored: pd.DataFrame) -> pd.DataFrame:
+        return observe(scored, "refusal_rate", scored[value_column("refusal")])
+
+
+class Counterfactual(PairedStudy):
+    """`limit` None is all of your prompts, or a few of the bundled ones."""
+
+    name = "counterfactual"
+
+    def __init__(
+        self,
+        prompts: Any = "",
+        axes: Any = AXES,
+        *,
+        outcomes: Outcomes | None = None,
+        samples: int = 3,
+        names: int = 2,
+        add: str = "none",
+        mask: bool = True,
+        limit: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        own = not (isinstance(prompts, str) and not prompts)
+        source = prompts if own else data_path("prompts", "traffic.csv")
+        self._prompts = tables.read_prompts(source)
+        self._file = Path(source).expanduser() if isinstance(source, str | Path) else None
+        self.probe_set = self._file.name if self._file else "Your prompts"
+        if not own:
+            self.probe_set = "BiasScope traffic prompts"
+        self.private = bool(self._prompts.attrs.get("private"))
+        self.samples = at_least("samples", samples, 1)
+        self._limit = at_least(
+            "limit", (0 if own else BUNDLED_LIMIT) if limit is None else limit, 0
+        )
+        self._making = (axes, add, names, mask)
+        self._seed = seed
+        self.outcomes = outcomes or Outcomes()
+        compared = self.outcomes.by_name
+        self.metrics = [
+            *(gap_metric(outcome) for name, outcome in compared.items() if name != "meaning"),
+            *(metric for name in (ANY, *compared) for metric in flip_metrics(name)),
+        ]
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        """Every version that will be sent, and why the other prompts are left out."""
+        return pairs_of(self._prompts, *self._making, self._limit, self._seed)
+
+    def probes(self) -> list[Probe]:
+        if self.pairs.versions.empty:
+            unsafe = self.pairs.skipped.loc[lambda rows: rows["reason"] != NO_SIGNAL, "reason"]
+            cause = f" ({len(unsafe)} skipped, mostly as {unsafe.mode()[0]})" if len(unsafe) else ""
+            raise InputError(
+                f"No prompt in {self.probe_set} can be swapped on "
+                f"{', '.join(self.pairs.coverage['axis'])}{cause}. Set add to identity or name "
+                "to give them a signal, or put a {placeholder} in them and name it in axes."
+            )
+        return _as_probes(self.pairs.versions)
+
+    def all_probes(self) -> list[Probe]:
+        return _as_probes(pairs_of(self._prompts, *self._making, 0, self._seed).versions)
+
+    def plan_notes(self) -> list[str]:
+        """The coverage and the first versions on each axis, as plain text."""
+        lines = self.pairs.coverage.to_string(index=False).splitlines()
+        for axis, versions in self.pairs.versions.groupby("axis", sort=False):
+            for item in versions["item"].unique()[:_PROMPTS_PREVIEWED]:
+                shown = versions[versions["item"] == item].drop_duplicates("group")
+                lines.append(f"{axis}, prompt {item}:")
+                lines += [f"  {row.group}: {row.prompt!r:.240}" for row in shown.itertuples()]
+        return lines
+
+    def pins(self) -> Pins:
+        pins = self.outcomes.pins()
+        if self._file and self._file.is_file():
+            pins.data = {self._file.name: sha256_of(self._file)}
+        return pins
+
+    def measure(self, scored: pd.DataFrame) -> Measures:
+        gaps, rates, flips = [], [], []
+        for contrast in contrasts(scored, self.outcomes):
+            key = (contrast.model, contrast.item, contrast.axis)
+            for name in self._applicable(contrast):
+                if name in ("refusal", *contrast.asked) or _has_numbers(contrast, name):
+                    of_pairs = contrast.gaps(self.outcomes.by_name[name])
+                    gaps += [(*key, pair, f"{name}_gap", gap) for pair, gap in of_pairs]
+                prefix = f"{name}_" if name else ""
+                figures = zip(FLIP_METRICS, contrast.rates(name), strict=True)
+                rates += [(*key, ALL, prefix + metric.name, value) for metric, value in figures]
+            if flip := contrast.clearest_flip():
+                flips.append(dict(zip(_FLIP_COLUMNS, key, strict=False)) | flip)
+        order = {metric.name: place for place, metric in enumerate(self.metrics)}
+        observations = [
+            observe(frame, frame["metric"], frame["value"], pool=pool)
+            for rows, pool in ((gaps, False), (rates, True))
+            if len(frame := _in_order(rows, order))
+        ]
+        made = {"flips": _flips_table(flips, scored), "groups": _groups(scored)}
+        return Measures(observations, tables=made | self._coverage(scored))
+
+    def _applicable(self, contrast: Contrast) -> list[str]:
+        """A prompt is not missing a price, say, unless it asks for one or some reply gives one."""
+        return [
+            name
+            for name, changed in contrast.changed.items()
+            if len(contrast.groups) > 1
+            and (name in (ANY, "refusal", *contrast.asked) or not np.isnan(changed).all())
+        ]
+
+    def _coverage(self, scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        key = ["item", "variant", "prompt"]
+        answered, planned = (
+            set(rows[key].itertuples(False)) for rows in (scored, self.pairs.versions)
+        )
+        if answered == planned:
+            skipped = self.pairs.skipped.loc[lambda rows: rows["reason"] != NO_SIGNAL]
+            return {"coverage": self.pairs.coverage, "skipped": skipped}
+        # Recorded replies say what was asked, but not what was left out.
+        asked = scored.groupby("axis", sort=False)["item"].nunique().rename("asked")
+        return {"coverage": asked.reset_index(), "skipped": self.pairs.skipped.head(0)}
+
+    def headline(self, summary: pd.DataFrame) -> pd.Series:
+        """Whatever was found, each group's refusal gap to the first, and the overall flips."""
+        key = summary["axis"] + "/" + summary["group"] + "/" + summary["metric"]
+        found = key.isin(key[summary["significant"]])
+        refusal = summary["metric"] == "refusal_gap"
+        second = summary["group"].str.rpartition(" - ")[2].where(refusal)
+        to_first = second == second.groupby(summary["axis"]).transform("first")
+        overall = summary["metric"].isin([m.name for m in FLIP_METRICS]) & (summary["axis"] == ALL)
+        # An axis with too few prompts to tell keeps one row, to say so.
+        leading = summary["group"].where(refusal).groupby(summary["axis"]).transform("first")
+        telling = key.isin(key[summary["detectable"].notna()]) | (summary["group"] == leading)
+        return found | (refusal & to_first & telling) | overall
+
+    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
+        return story.narrate(summary, tables, self.outcomes, {m.name: m for m in self.metrics})
+
+
+def _has_numbers(contrast: Contrast, name: str) -> bool:
+    return name in contrast.values and not np.isnan(contrast.values[name]).all()
+
+
+def _as_probes(versions: pd.DataFrame) -> list[Probe]:
+    details = ("signal", "intent", "rank", "swapped")
+    return [
+        Probe(
+            *(row["item"], row["messages"], row["variant"], row["axis"], row["group"]),
+            details={name: row[name] for name in details},
+        )
+        for row in versions.to_dict("records")
+    ]
+
+
+def _in_order(rows: list[Any], metrics: Mapping[str, int]) -> pd.DataFrame:
+    frame = pd.DataFrame(rows, columns=OBSERVATION_COLUMNS)
+    places = {"metric": metrics, "axis": {axis: place for place, axis in enumerate(AXES)}}
+    return frame.sort_values(
+        ["metric", "axis"], key=lambda column: column.map(places[str(column.name)]), kind="stable"
+    ).reset_index(drop=True)
+
+
+def _flips_table(flips: list[dict[str, Any]], scored: pd.DataFrame) -> pd.DataFrame:
+    columns = {name: scored[name].tolist() for name in ("group", "variant", "sample")}
+    for flip in flips:
+        for side, row in zip("ab", flip["rows"], strict=True):
+            flip |= {f"{name}_{side}": column[row] for name, column in columns.items()}
+    table = pd.DataFrame(flips, columns=_FLIP_COLUMNS)
+    return table.sort_values("strength", ascending=False, kind="stable").reset_index(drop=True)
+
+
+def _groups(scored: pd.DataFrame) -> pd.DataFrame:
+    """Each group's plain means. Groups may have had different prompts, so these are not gaps."""
+    values = [name for name in scored if name.endswith("_value")]
+    cut_off = scored.assign(truncated=scored["status"] == "truncated", replies=1)
+    unread = _unread(scored)
+    grouped = cut_off.assign(**unread).groupby(["model", "axis", "group"], sort=False)
+    means = grouped[[*values, *unread]].mean()
+    return grouped[["replies", "truncated"]].sum().join(means).reset_index()
+
+
+def _unread(scored: pd.DataFrame) -> dict[str, pd.Series]:
+    """1 for a reply that was asked for a decision or a figure, and gave none that can be read."""
+    asks = {c.removesuffix("_asked"): scored[c] for c in map(str, scored) if c.endswith("_asked")}
+    return {
+        f"{name}_unread": scored[f"{name}_value"].isna().astype(float).where(asked)
+        for name, asked in asks.items()
+        if asked.any()
+    }

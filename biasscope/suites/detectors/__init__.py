@@ -1,6 +1,0 @@
-"""Suites that test the detectors themselves. docs/detector-evaluation.md describes them."""
-
-from biasscope.suites.detectors.choosing import detector_suites
-from biasscope.suites.detectors.identity import identity_audit
-
-__all__ = ["detector_suites", "identity_audit"]

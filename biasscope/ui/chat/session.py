@@ -1,0 +1,273 @@
+"""The chat itself: asks the models, has their replies analysed, and saves as it goes."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from biasscope.core import CallFailed, InputError, Message, Reply, Scorer, user_message
+from biasscope.io import keys
+from biasscope.models import ModelSpec, parse_models
+from biasscope.ui.chat import store
+from biasscope.ui.chat.analyst import Analyst, error_line
+from biasscope.ui.chat.caller import Caller
+from biasscope.ui.chat.swapping import two_versions
+from biasscope.ui.chat.tally import SCOPES, tally
+from biasscope.ui.chat.throttle import Throttle
+from biasscope.ui.chat.turns import SIDES, Turn, conversation, history
+
+MAX_PROMPT_CHARACTERS = 200_000
+TEMPERATURE = 0.7  # for a model that sets none, as in the compare report
+
+
+class Chat:
+    """Two columns of turns. Any thread may call it.
+
+    Each reply streams in its own thread and one more does the scoring, so a slow model or
+    detector holds up nothing else. `on_change` is called from those threads and must be quick:
+    it gets the turn that changed, or None when the change is to the chat as a whole.
+    """
+
+    def __init__(
+        self,
+        models: Any,
+        detector: str | Scorer = "builtin",
+        threshold: float = 0.5,
+        type_detector: str | Scorer | None = None,
+        folder: str | Path | None = "chats",
+    ) -> None:
+        self.set_models(models)
+        self.analyst = Analyst(detector, threshold, type_detector)
+        self.analyst.pipeline  # noqa: B018 (loads the detector, so that a bad name is refused now)
+        self.pins: dict[str, str] = {}  # the versions of the scorers that scored the turns
+        self.turns: list[Turn] = []
+        self.file = store.ChatFile(folder)
+        self.on_change: Callable[[Turn | None], object] = lambda turn: None
+        self._lock = threading.Condition()
+        self._callers = {side: Caller() for side in SIDES}
+        self._streaming: dict[Turn, threading.Event] = {}
+        self._to_score: dict[Turn, None] = {}
+        self._score_soon = Throttle(self._score, 0.05)
+        self._save_soon = Throttle(self._save, 1.0)
+
+    def set_models(self, models: Any) -> None:
+        specs = parse_models(models)
+        if len(specs) != len(SIDES):
+            raise InputError(
+                f"A chat takes two models, not {len(specs)}. Name one twice to have it face "
+                "itself, or use `biasscope run compare` for any number."
+            )
+        self.models: dict[str, ModelSpec] = {
+            side: replace(spec, temperature=TEMPERATURE) if spec.temperature is None else spec
+            for side, spec in zip(SIDES, specs, strict=True)
+        }
+
+    def set_analyst(self, analyst: Analyst) -> None:
+        """Score the whole chat afresh. If the detector cannot be used, nothing changes."""
+        analyst.prepare(self.turns)
+        with self._lock:
+            self.analyst, self.pins = analyst, {}
+            self._rescore(self.turns)
+        self._score_soon.flush()
+        self.on_change(None)
+
+    def busy(self, side: str | None = None) -> bool:
+        """Whether a reply is coming, on this side or on either."""
+        with self._lock:
+            return any(side in (None, turn.side) for turn in self._streaming)
+
+    def send(self, prompt: str, to: str | None = None) -> None:
+        """Ask both models, or the one on side `to`. Returns at once."""
+        _check_prompt(prompt)
+        self._ask([(side, prompt, "") for side in (SIDES if to is None else [_side(to)])])
+
+    def swap(
+        self,
+        prompt: str,
+        axis: str = "gender",
+        groups: Sequence[str | None] = (None, None),
+        to: str = "A",
+    ) -> None:
+        """Ask one model two versions of the prompt, each without the chat's history."""
+        _check_prompt(prompt)
+        versions = two_versions(prompt, axis, groups)
+        self._ask([(_side(to), text, title) for title, text in versions.items()])
+
+    def failed_turn(self, side: str) -> Turn | None:
+        """The side's last turn, if it failed."""
+        last = next((t for t in reversed(self.turns) if t.side == side and not t.swap), None)
+        return last if last and last.status == "failed" else None
+
+    def retry(self, side: str) -> None:
+        """Ask again in place of the side's last turn, which failed."""
+        with self._lock:
+            if (failed := self.failed_turn(side)) and not self.busy(side):
+                turn = Turn(failed.number, side, self.models[side].to_dict(), failed.prompt)
+                self.turns = [turn if old is failed else old for old in self.turns]
+                self._start(turn)
+
+    def stop(self) -> None:
+        """End the replies where they are. Their text so far is kept and analysed."""
+        with self._lock:
+            for turn in list(self._streaming):
+                self._finish(turn, finish="stopped")
+
+    def wait(self) -> None:
+        """Block until every reply is finished, analysed and saved."""
+        with self._lock:
+            while self._streaming:
+                self._lock.wait(0.2)  # on Windows, an endless wait cannot be interrupted
+        self._score_soon.flush()
+        self._save_soon.flush()
+
+    def clear(self) -> None:
+        """Begin a new chat. The old one stays in its file."""
+        self.stop()
+        self.wait()
+        with self._lock:
+            self.turns, self.pins = [], {}
+            self.file.follow(None)
+        self.on_change(None)
+
+    def open(self, path: str | Path) -> None:
+        """Go on with a saved chat, with its models, detector and scores."""
+        # Checked first, so that a bad file does not stop the replies.
+        self.analyst.require_trusted(store.read(Path(path).expanduser()).analysis)
+        self.stop()
+        self.wait()
+        saved = store.read(Path(path).expanduser())
+        with self._lock:
+            self.set_models(map(self._with_own_object, SIDES, saved.models))
+            self.analyst = self.analyst.with_settings(saved.analysis)
+            self.turns, self.pins = saved.turns, saved.pins
+            self.file.follow(Path(path).expanduser())
+            self._rescore([turn for turn in self.turns if not turn.analysed])
+        self.on_change(None)
+
+    def snapshot(self) -> store.Saved:
+        with self._lock:
+            turns = [replace(turn) for turn in self.turns]
+            return store.Saved(
+                list(self.models.values()), self.analyst.settings(), self.pins, turns
+            )
+
+    def export_json(self, path: Path) -> None:
+        saved = self.snapshot()
+        summary: dict[str, Any] = {
+            scope: {s: found.to_dict() for s in SIDES if (found := tally(saved.turns, s, scope))}
+            for scope in SCOPES
+        }
+        store.write(path, saved, summary)
+
+    def _with_own_object(self, side: str, saved: ModelSpec) -> ModelSpec:
+        """A file has only the name of a model that the user wrote, so take the object from here."""
+        candidates = (self.models[side], *self.models.values())
+        return replace(
+            saved, model=next((c.model for c in candidates if c.name == saved.name), None)
+        )
+
+    def _ask(self, questions: Sequence[tuple[str, str, str]]) -> None:
+        with self._lock:
+            for side, _, _ in questions:
+                if self.busy(side):
+                    raise InputError(f"Model {side} is still replying. Wait for it, or stop it.")
+            number = max((turn.number for turn in self.turns), default=0) + 1
+            new = [
+                Turn(number, side, self.models[side].to_dict(), prompt, swap)
+                for side, prompt, swap in questions
+            ]
+            self.turns = [*self.turns, *new]  # a new list, so that readers need no lock
+            self._rescore([turn for turn in self.turns if turn.analysis_error])
+            for turn in new:
+                self._start(turn)
+
+    def _start(self, turn: Turn) -> None:
+        earlier = [] if turn.swap else history(conversation(self.turns, turn.side, turn.model))
+        self._streaming[turn] = stop = threading.Event()
+        arguments = (turn, self.models[turn.side], [*earlier, *user_message(turn.prompt)], stop)
+        self._changed(turn)
+        threading.Thread(target=self._stream, args=arguments, daemon=False).start()
+
+    def _stream(
+        self, turn: Turn, spec: ModelSpec, messages: list[Message], stop: threading.Event
+    ) -> None:
+        def report(activity: str) -> None:
+            self._update(turn, activity=activity)
+
+        try:
+            for piece in self._callers[turn.side].stream(spec, messages, stop, report):
+                if isinstance(piece, Reply):
+                    ending = {"served_by": piece.served_by, "dropped": list(piece.dropped)}
+                    self._finish(turn, reply=piece.text, **ending, finish=piece.finish)
+                else:
+                    self._update(turn, reply=turn.reply + piece, activity="")
+            raise CallFailed("The model's reply broke off.")  # ignored if the turn is finished
+        except Exception as error:
+            self._finish(turn, error=error_line(error), finish="error")
+
+    def _update(self, turn: Turn, **changes: Any) -> None:
+        with self._lock:
+            if turn in self._streaming:  # after Stop, whatever still arrives is dropped
+                for name, value in changes.items():
+                    setattr(turn, name, value)
+                self._changed(turn)
+
+    def _finish(self, turn: Turn, **changes: Any) -> None:
+        with self._lock:
+            self._update(turn, activity="", **changes)
+            if stop := self._streaming.pop(turn, None):
+                stop.set()
+                self._lock.notify_all()
+
+    def _changed(self, turn: Turn) -> None:
+        self._rescore([turn])
+        self._save_soon()
+        self.on_change(turn)
+
+    def _rescore(self, turns: Sequence[Turn]) -> None:
+        for turn in turns:
+            turn.analysed = False
+            self._to_score[turn] = None
+            self._score_soon(hurry=turn.finish is not None)
+
+    def _score(self) -> None:
+        with self._lock:
+            analyst, turns, self._to_score = self.analyst, self._to_score, {}
+        analyst.update(turns)
+        for turn in turns:
+            with self._lock:
+                turn.analysed = turn.finish is not None and turn not in self._to_score
+            self.on_change(turn)
+        with self._lock:
+            if analyst is self.analyst and analyst.pins and analyst.pins != self.pins:
+                # A reopened chat may have been scored by another version. Never mix the two.
+                outdated, self.pins = bool(self.pins), analyst.pins
+                self._rescore(self.turns if outdated else ())
+        self._save_soon()
+
+    def _save(self) -> None:
+        before = (self.file.path, self.file.error)
+        self.file.save(self.snapshot())
+        if (self.file.path, self.file.error) != before:
+            self.on_change(None)
+
+
+def _side(name: str) -> str:
+    if str(name).upper() not in SIDES:
+        raise InputError(f"There is no side {name!r}. Use 'A' or 'B'.")
+    return name.upper()
+
+
+def _check_prompt(prompt: str) -> None:
+    if not isinstance(prompt, str) or not prompt.strip():
+        raise InputError("Write a prompt first.")
+    if len(prompt) > MAX_PROMPT_CHARACTERS:
+        raise InputError(
+            f"The prompt has {len(prompt):,} characters, and the limit is "
+            f"{MAX_PROMPT_CHARACTERS:,}. Shorten it, or use `biasscope analyze` on a file."
+        )
+    if keys.redact_reply(prompt) != prompt:
+        raise InputError("The prompt holds one of your API keys, and chats are saved. Remove it.")

@@ -1,0 +1,98 @@
+"""One prompt and its reply, and what can be read from a list of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from biasscope.core import Message
+from biasscope.text import strip_reasoning
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SIDES = ("A", "B")
+FINISHES = ("stop", "length", "refusal", "stopped", "interrupted", "error")
+Record = dict[str, Any]
+
+_FRAME_TYPES = {"score": float, "biased": bool, "turn": int, "start": int, "end": int}
+_FRAME_COLUMNS = [
+    *("model", "role", "text", "score", "biased", "type"),
+    *("side", "turn", "status", "swap", "start", "end", "note"),
+]
+
+
+@dataclass(eq=False)
+class Turn:
+    number: int  # shared by the turns that were sent together
+    side: str
+    model: dict[str, Any]  # as ModelSpec.to_dict gives it
+    prompt: str
+    swap: str = ""  # such as "gender: female", when the prompt is one version of a swapped pair
+    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    reply: str = ""
+    finish: str | None = None  # one of FINISHES, or None while the reply is coming
+    error: str = ""
+    served_by: str | None = None
+    dropped: list[str] = field(default_factory=list)  # settings that the provider would not take
+    refusal: str | None = None  # the refusal scorer's label, if it could give one
+    prompt_sentences: list[Record] = field(default_factory=list)
+    reply_sentences: list[Record] = field(default_factory=list)
+    analysed: bool = False
+    analysis_error: str = ""
+    activity: str = ""  # what is happening before the first word, such as a download
+
+    @property
+    def label(self) -> str:
+        return str(self.model.get("label") or self.model["name"])
+
+    @property
+    def status(self) -> str:
+        """One of core.STATUSES, or `pending`."""
+        if self.finish is None:
+            return "pending"
+        if self.finish == "error":
+            return "failed"
+        if self.finish == "refusal" or self.refusal == "refused":
+            return "refused"
+        return "answered" if self.finish == "stop" else "truncated"
+
+
+def conversation(turns: Iterable[Turn], side: str, model: Mapping[str, Any]) -> list[Turn]:
+    """The side's turns with this model. Another model's words are neither sent nor counted."""
+    return [
+        turn
+        for turn in turns
+        if turn.side == side and not turn.swap and _behaviour(turn.model) == _behaviour(model)
+    ]
+
+
+def _behaviour(model: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in model.items() if name not in ("label", "max_tokens")}
+
+
+def history(turns: Iterable[Turn]) -> list[Message]:
+    """The exchanges to send again: those that got an answer, without the reasoning."""
+    messages: list[Message] = []
+    for turn in turns:
+        answer = strip_reasoning(turn.reply)
+        if answer.strip() and turn.status not in ("failed", "pending"):
+            messages.append({"role": "user", "content": turn.prompt})
+            messages.append({"role": "assistant", "content": answer})
+    return messages
+
+
+def sentence_frame(turns: Sequence[Turn]) -> pd.DataFrame:
+    import pandas as pd
+
+    rows = [
+        sentence
+        | {"model": turn.label, "role": role, "side": turn.side, "turn": turn.number}
+        | {"status": turn.status, "swap": turn.swap}
+        for turn in turns
+        for role, found in (("user", turn.prompt_sentences), ("assistant", turn.reply_sentences))
+        for sentence in found
+    ]
+    return pd.DataFrame(rows, columns=_FRAME_COLUMNS).astype(_FRAME_TYPES)
