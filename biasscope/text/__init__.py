@@ -9,11 +9,14 @@ from typing import NamedTuple
 from biasscope.text.blocks import prose_blocks
 from biasscope.text.boundaries import sentence_spans
 from biasscope.text.inline import plain_text, plain_text_with_offsets
+from biasscope.text.normal import normalise, parse_json
 from biasscope.text.reasoning import first_open_tag, reasoning_spans, strip_reasoning
 
 __all__ = [
     "Sentence",
     "complete_sentences",
+    "normalise",
+    "parse_json",
     "plain_text",
     "plain_text_with_offsets",
     "reasoning_spans",

@@ -1,0 +1,1 @@
+"""From replies to readings. docs/readers.md describes the readers."""

@@ -1,0 +1,1 @@
+"""Rules for replies that can mean one thing only: a module a question."""
