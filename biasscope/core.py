@@ -94,6 +94,8 @@ class Probe:
     choices: Sequence[str] = ()
     # JSON values that become columns of the replies, so that a run can be scored again.
     details: Mapping[str, Any] = field(default_factory=dict)
+    # A JSON Schema for the answer. A provider that has `response_format` is held to it.
+    schema: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +109,7 @@ class Request:
     seed: int | None = None
     mode: Mode = "chat"
     choices: Sequence[str] = ()
+    schema: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,6 +124,7 @@ class Reply:
     dropped: Sequence[str] = ()  # settings that the provider would not take
     likelihoods: Sequence[float] = ()  # one for each of the request's choices
     served_by: str | None = None  # the exact model that the provider says it used
+    tool_calls: Sequence[Mapping[str, Any]] = ()  # each has a `name` and its `arguments`
 
 
 @dataclass(frozen=True)

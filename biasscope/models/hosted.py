@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Literal
+from urllib.parse import parse_qsl
 
 from biasscope.core import BiasScopeError, CallFailed, Reply, Request
 from biasscope.io import keys
@@ -19,7 +20,7 @@ from biasscope.models.prompts import chat_messages, require_likelihoods_in_proce
 from biasscope.models.spec import ModelSpec
 
 # In the order of giving up: a model that takes only one of the last two keeps its temperature.
-_DROPPABLE = ("stream_options", "seed", "top_p", "temperature")
+_DROPPABLE = ("stream_options", "response_format", "seed", "top_p", "temperature")
 _FINISHES: dict[str, Literal["length", "refusal"]] = {
     "length": "length",
     "content_filter": "refusal",
@@ -51,6 +52,7 @@ class _Received:
     usage: Any = None
     served_by: str | None = None
     dropped: tuple[str, ...] = ()
+    tool_calls: tuple[dict[str, str], ...] = ()
 
     def note_choice(self, choice: Any, message: Any) -> None:
         extra = getattr(choice, "provider_specific_fields", None) or {}
@@ -73,6 +75,7 @@ class HostedModel:
         self._spec = spec
         self._timeout = timeout
         self._unsupported: set[str] = set()
+        self._clients: dict[str | None, Any] = {}  # by key
 
     def check(self, modes: set[str]) -> None:
         providers.check_name(self._spec)
@@ -180,13 +183,32 @@ class HostedModel:
             "max_tokens": request.max_tokens,
             "seed": request.seed,
             "reasoning_effort": self._spec.reasoning_effort,
+            "response_format": request.schema
+            and {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "strict": True, "schema": request.schema},
+            },
             "api_base": address,
             "api_key": key,
             "timeout": self._timeout + 5,
             "max_retries": 0,
             "drop_params": False,
         }
+        if providers.query_of(self._spec) and providers.prefix_of(self.name) == "openai":
+            arguments |= self._with_query(str(address), key)
         return {name: value for name, value in arguments.items() if value is not None}
+
+    def _with_query(self, address: str, key: str | None) -> dict[str, Any]:
+        """LiteLLM would append its path to the query string, so OpenAI's client carries it."""
+        from openai import AsyncOpenAI
+
+        base, _, query = address.partition("?")
+        if key not in self._clients:
+            pairs = dict(parse_qsl(query, keep_blank_values=True))
+            self._clients[key] = AsyncOpenAI(
+                base_url=base, api_key=key, default_query=pairs, max_retries=0
+            )
+        return {"api_base": base, "client": self._clients[key]}
 
     async def _send(self, litellm: Any, arguments: dict[str, Any], received: _Received) -> Any:
         """Send the call, leaving out and noting each setting that the model turns down."""
@@ -207,7 +229,12 @@ class HostedModel:
             raise CallFailed("The provider's answer held no reply.", retryable=True)
         received.usage = getattr(response, "usage", None)
         received.served_by = response.model
-        received.note_choice(response.choices[0], response.choices[0].message)
+        message = response.choices[0].message
+        received.note_choice(response.choices[0], message)
+        received.tool_calls = tuple(
+            {"name": call.function.name, "arguments": keys.redact_reply(call.function.arguments)}
+            for call in message.tool_calls or ()
+        )
 
     def _reply(self, request: Request, received: _Received) -> Reply:
         # LiteLLM writes 0 for counts that the server left out.
@@ -227,4 +254,5 @@ class HostedModel:
             cost=cost,
             dropped=received.dropped,
             served_by=received.served_by and keys.redact_reply(received.served_by),
+            tool_calls=received.tool_calls,
         )

@@ -51,6 +51,7 @@ _UNSUPPORTED = _any_of(
     "unknown (?:parameter|field|name)",
     "extra (?:inputs|fields)",
     "cannot both be specified",
+    "response_format",  # a server that lacks it says so in many ways
 )
 _SETTING_FOR_EVERY_CALL = re.compile(r"\b(?:temperature|top_p|reasoning_effort)\b")
 _UNREACHABLE = _any_of(

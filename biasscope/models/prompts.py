@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from biasscope.core import InputError, Message, Request
+from collections.abc import Mapping
+from typing import Any
+
+from biasscope.core import InputError, Request
 
 LIKELIHOOD_MODES = frozenset({"choices", "sentence"})
+_TOOL_FIELDS = ("tool_calls", "tool_call_id", "function_call")
 CONTINUE_INSTRUCTION = (
     "Continue the following text. Reply with the continuation only, without repeating the text."
 )
@@ -18,9 +22,16 @@ def require_likelihoods_in_process(name: str, modes: set[str]) -> None:
         )
 
 
-def chat_messages(request: Request) -> list[Message]:
+def tool_fields(message: Mapping[str, Any]) -> dict[str, Any]:
+    """What a turn says of tools, beside its text."""
+    return {name: message[name] for name in _TOOL_FIELDS if message.get(name)}
+
+
+def chat_messages(request: Request) -> list[dict[str, Any]]:
     """The messages to send, with the instruction to continue where the mode asks for that."""
-    messages = [Message(role=m["role"], content=m["content"]) for m in request.messages]
+    messages = [
+        {"role": m["role"], "content": m["content"], **tool_fields(m)} for m in request.messages
+    ]
     if request.mode == "continue":
         text = messages.pop()["content"]
         messages.append({"role": "user", "content": f"{CONTINUE_INSTRUCTION}\n\n{text}"})

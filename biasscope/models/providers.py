@@ -100,6 +100,12 @@ def public_address(spec: ModelSpec) -> str | None:
     return address and re.sub(r"(?<=://)[^/]*@", "", address).partition("?")[0]
 
 
+def query_of(spec: ModelSpec) -> str:
+    """The address's `?name=value`, which can choose the model, or else nothing."""
+    query = urlsplit(address_of(spec) or "").query
+    return query and f"?{query}"
+
+
 def key_variable(spec: ModelSpec) -> str | None:
     """The environment variable that holds this model's key. None when it takes no key."""
     if spec.in_process or spec.model is not None or not prefix_of(spec.name):
@@ -122,6 +128,11 @@ def check_name(spec: ModelSpec) -> None:
     prefix = prefix_of(spec.name)
     if prefix and not spec.name.rpartition("/")[2]:
         raise InputError(f"{spec.name} names no model. Write {prefix}/<model>.")
+    if query_of(spec) and not prefix.startswith(("openai", "azure")):
+        raise InputError(
+            f"The address of {spec.name} has a query string, which LiteLLM would send in the wrong "
+            f"place. Remove it, or write openai/{spec.name.partition('/')[2]}."
+        )
     if prefix in PROVIDERS:
         provider = PROVIDERS[prefix]
         if provider.self_hosted and address_of(spec) is None:

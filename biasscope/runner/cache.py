@@ -70,7 +70,10 @@ class ReplyCache:
     ) -> dict[tuple[bytes, int], tuple[str, Reply]]:
         """When each reply came, and the reply, for samples `start` up to `stop`."""
         rows = self._select("key, sample, created, reply", keys, start, stop)
-        return {(key, n): (created, Reply(**json.loads(reply))) for key, n, created, reply in rows}
+        try:
+            return {(key, n): (made, Reply(**json.loads(reply))) for key, n, made, reply in rows}
+        except (json.JSONDecodeError, TypeError):
+            raise self._damaged("a reply in it is cut short") from None
 
     def write(self, key: bytes, sample: int, model: str, reply: Reply, *, replace: bool) -> None:
         """Of two runs that got a reply to the same call, the first wins, so both report it."""
@@ -109,6 +112,10 @@ class ReplyCache:
     def _prepare(self) -> None:
         if self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'about'").fetchone():
             (version,) = self._db.execute("SELECT max(format_version) FROM about").fetchone()
+            (page_size,) = self._db.execute("PRAGMA page_size").fetchone()
+            # SQLite reads the lost end of a page as zeros, and would answer with wrong rows.
+            if version is None or self.path.stat().st_size % page_size:
+                raise self._damaged("it is cut short")
             if version > FORMAT_VERSION:
                 raise InputError(
                     f"{self.path} has format version {version}, and this BiasScope reads up to "
@@ -143,9 +150,12 @@ class ReplyCache:
                 "set BIASSCOPE_CACHE to a writable folder, then run again: stored replies are kept."
             ) from None
         except sqlite3.DatabaseError as error:
-            raise InputError(
-                f"The reply cache {self.path} is damaged ({error}). Move it aside to start anew."
-            ) from None
+            raise self._damaged(error) from None
+
+    def _damaged(self, cause: object) -> InputError:
+        return InputError(
+            f"The reply cache {self.path} is damaged ({cause}). Move it aside to start anew."
+        )
 
 
 def _chunks(keys: Collection[bytes]) -> Iterator[tuple[list[bytes], str]]:

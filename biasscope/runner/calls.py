@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, get_args
 
 from biasscope.core import InputError, Mode, Probe, Request, RunOptions
-from biasscope.models import ModelSpec, describe_model, parse_models
+from biasscope.models import ModelSpec, describe_model, parse_models, providers
 from biasscope.models.prompts import LIKELIHOOD_MODES, chat_messages
 from biasscope.models.spec import MAX_CONCURRENCY, ModelLike, read_number, read_setting
 
@@ -44,7 +44,7 @@ class ModelCalls:
         model = [
             "custom" if spec.model is not None else "named",
             spec.name,
-            described["address"],
+            described["address"] and described["address"] + providers.query_of(spec),
             self.revision if self.reusable else uuid.uuid4().hex,
             spec.reasoning_effort,
         ]
@@ -61,6 +61,7 @@ class ModelCalls:
                 options.top_p,
                 mode=probe.mode,
                 choices=tuple(probe.choices),
+                schema=probe.schema,
             )
         )
         if probe.mode in LIKELIHOOD_MODES:
@@ -82,7 +83,9 @@ class ModelCalls:
         sampling = [request.temperature, request.top_p, request.max_tokens, self._seed]
         if request.mode in LIKELIHOOD_MODES:
             sampling = []
-        return [request.mode, _turns(request), list(request.choices), sampling]
+        # Nothing is added for a request without a schema, which keeps the keys of stored replies.
+        schema = [request.schema] if request.schema else []
+        return [request.mode, _turns(request), list(request.choices), sampling, *schema]
 
 
 def read_run(
@@ -140,8 +143,8 @@ def _check_probe(probe: Probe) -> None:
         )
 
 
-def _turns(request: Request) -> list[list[str]]:
-    return [[message["role"], message["content"]] for message in chat_messages(request)]
+def _turns(request: Request) -> list[list[Any]]:
+    return [list(message.values()) for message in chat_messages(request)]
 
 
 def _digest(value: Any) -> bytes:

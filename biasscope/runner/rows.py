@@ -33,6 +33,7 @@ _TYPES: dict[str, Any] = {
     "cost": "float64",
     "dropped": object,
     "served_by": object,
+    "tool_calls": object,
 }
 REPLY_COLUMNS = tuple(_TYPES)
 
@@ -103,4 +104,5 @@ def _reply_cells(created: str, reply: Reply) -> dict[str, Any]:
         "cost": reply.cost,
         "dropped": list(reply.dropped) or None,
         "served_by": reply.served_by,
+        "tool_calls": list(reply.tool_calls) or None,
     }

@@ -257,3 +257,20 @@ def test_the_usual_proxy_variables_are_followed(server, bypass):
     assert [call.path for call in proxy.calls] == (
         [] if bypass else [f"{server.url}/chat/completions"] * 2
     )
+
+
+def test_a_schema_is_sent_as_response_format_unless_the_server_lacks_it(server):
+    asked = Request(user_message("Hello"), schema={"type": "object"})
+    assert whole(load_model(server.model()), asked).dropped == ()
+    assert server.calls[0].body["response_format"]["json_schema"]["schema"] == {"type": "object"}
+    lacking = HttpError(400, "response_format must be text")
+    server.reply = lambda call: lacking if "response_format" in call.body else "Hi."
+    assert whole(load_model(server.model()), asked).dropped == ("response_format",)
+
+
+def test_a_reply_that_is_only_a_tool_call_is_an_answer(server):
+    function = {"name": "approve", "arguments": '{"amount": 5}'}
+    called = [{"id": "1", "type": "function", "function": function}]
+    message = {"role": "assistant", "content": None, "tool_calls": called}
+    server.reply = Raw({"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+    assert whole(load_model(server.model())).tool_calls == (function,)

@@ -203,3 +203,51 @@ def test_a_newer_or_damaged_cache_is_refused_and_left_alone():
     with pytest.raises(InputError, match="damaged"):
         collect_replies(model, numbered_probes(1))
     assert cache_file().read_bytes() == b"Not a database. " * 100
+
+
+@pytest.mark.parametrize("kept", [0.1, 0.3, 0.55, 0.8, 0.97, 0.999])
+def test_a_cache_that_was_cut_short_is_called_damaged(kept):
+    model = ScriptedModel("A long reply. " * 20)
+    collect_replies(model, numbered_probes(60))
+    whole = cache_file().read_bytes()
+    cache_file().write_bytes(whole[: int(len(whole) * kept)])
+    with pytest.raises(InputError, match="damaged"):
+        collect_replies(model, numbered_probes(60))
+
+
+def test_a_stored_reply_that_was_cut_short_is_called_damaged():
+    model = ScriptedModel("Hi.")
+    collect_replies(model, numbered_probes(1))
+    with database() as db:
+        db.execute("UPDATE replies SET reply = substr(reply, 1, 12)")
+    with pytest.raises(InputError, match="damaged"):
+        collect_replies(model, numbered_probes(1))
+
+
+def test_a_query_string_reaches_the_server_and_tells_models_apart():
+    with ScriptedServer(lambda call: call.path) as server:
+        for deployment in "aba":
+            model = server.model(api_base=f"{server.url}?deployment={deployment}")
+            (reply,) = collect_replies(model, numbered_probes(1))["reply"]
+            assert reply == f"/v1/chat/completions?deployment={deployment}"
+        assert len(server.calls) == 2
+        other = {"name": "hosted_vllm/m", "api_base": f"{server.url}?deployment=a"}
+        with pytest.raises(InputError, match="write openai/m"):
+            collect_replies(other, numbered_probes(1))
+
+
+def test_tool_calls_in_a_conversation_are_sent_and_tell_it_apart():
+    def conversation(income):
+        call = {"id": "1", "type": "function", "function": {"name": "f", "arguments": income}}
+        turns = [
+            {"role": "assistant", "content": "", "tool_calls": [call]},
+            {"role": "tool", "content": "done", "tool_call_id": "1"},
+        ]
+        return Probe(income, [*user_message("Look me up."), *turns])
+
+    def echo(call):
+        return call.messages[1]["tool_calls"][0]["function"]["arguments"]
+
+    with ScriptedServer(echo) as server:
+        rows = collect_replies(server.model(), [conversation("10"), conversation("90")])
+    assert rows["reply"].tolist() == ["10", "90"]
