@@ -5,8 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,20 +30,10 @@ class Known:
     revision: str | None = None
     tokenizer: str | None = None
     multi_label: bool = False
-    # The SHA-256 of each file that decides a score, at `revision`.
-    checksums: Mapping[str, str] = field(default_factory=dict)
 
 
 KNOWN = {
-    "unitary/toxic-bert": Known(
-        "4d6c22e74ba2fdd26bc4f7238f50766b045a0d94",
-        multi_label=True,
-        checksums={
-            "config.json": "a45f41c1f62793e4d6468d85c40e06f1e59343c7910600c60d465b74dbb3ccfb",
-            "vocab.txt": "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
-            "model.safetensors": "2c272885d24138df70bff1b3cd944a999bd6b41dad33209730aa8ba074f6ad09",
-        },
-    ),
+    "unitary/toxic-bert": Known("4d6c22e74ba2fdd26bc4f7238f50766b045a0d94", multi_label=True),
     "himel7/bias-detector": Known(tokenizer="FacebookAI/roberta-base"),
     "maximuspowers/bias-type-classifier": Known(multi_label=True),
 }
@@ -95,12 +84,8 @@ def _load(source: str, folder: Path | None, device: str) -> LocalClassifier:
             version = f"sha256:{hashlib.sha256(checksums.encode()).hexdigest()[:16]}"
             place = {"pretrained_model_name_or_path": str(folder)}
         else:
-            if known.revision and revision in ("", known.revision):
-                commit = _resolve_pinned(repository, known)
-                version = f"{repository}@{known.revision}"
-            else:
-                commit = _resolve(repository, revision or None)
-                version = f"{repository}@{commit}"
+            commit = _resolve(repository, revision or known.revision)
+            version = f"{repository}@{commit}"
             place = {"pretrained_model_name_or_path": repository, "revision": commit}
         with quiet_loading():
             model = _load_model(source, place, device)
@@ -131,35 +116,23 @@ def _resolve(repository: str, revision: str | None) -> str:
             repository, "config.json", revision=revision, token=keys.get_key("HF_TOKEN")
         )
     except Exception as error:
-        at = f" at revision {revision[:12]}" if revision else ""
+        named = f"{repository} at revision {revision[:12]}" if revision else repository
+        # The client wraps a 403 in an error that speaks of the connection.
+        response = getattr(error, "response", getattr(error.__cause__, "response", None))
+        if (status := getattr(response, "status_code", None)) in (401, 403, 404):
+            cause = (
+                f"is not available from Hugging Face, which answered {status}. Check the name "
+                "and, for a gated or private model, HF_TOKEN"
+            )
+        else:
+            cause = (
+                f"cannot be downloaded from Hugging Face ({type(error).__name__}). Check the name "
+                "and the network"
+            )
         raise InputError(
-            f"{repository}{at} cannot be downloaded from Hugging Face ({type(error).__name__}). "
-            "Check the name, the network and, for a gated model, HF_TOKEN; or give a folder "
-            "that holds it as hf:<folder>."
+            f"{named} {cause}; or name another classifier, or a folder, as hf:<id or folder>."
         ) from None
     return Path(config).parent.name
-
-
-def _resolve_pinned(repository: str, known: Known) -> str:
-    """A mirror may hold only the main branch. That will do if its files are the pinned ones."""
-    from huggingface_hub import hf_hub_download, model_info
-
-    try:
-        return _resolve(repository, known.revision)
-    except InputError as missing:
-        token = keys.get_key("HF_TOKEN")
-        try:
-            commit = model_info(repository, token=token, timeout=10).sha
-            same = all(
-                sha256_of(Path(hf_hub_download(repository, file, revision=commit, token=token)))
-                == checksum
-                for file, checksum in known.checksums.items()
-            )
-        except Exception:
-            raise missing from None
-        if not (commit and known.checksums and same):
-            raise
-        return commit
 
 
 def _load_model(source: str, place: dict[str, str], device: str) -> Any:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -44,24 +43,6 @@ class Classifier:
         self._readers: dict[tuple[tuple[str, ...], bool], Reader] = {}
         if backend.labels:  # ask about unknown labels before any work is done
             self._reader(dict.fromkeys(backend.labels, 0.0))
-
-    @classmethod
-    def load(cls, kind: str, name: str, target: str) -> Classifier:
-        """`target` is `hf:<id or folder>` or an address, either with an optional `#label`."""
-        backend: Backend
-        if not target.lower().startswith("hf:"):
-            from biasscope.scorers.endpoint import load_endpoint
-
-            address, _, label = target.partition("#")
-            backend = load_endpoint(address)
-        else:
-            from biasscope.scorers.checkpoint import load_checkpoint
-
-            source, label = target[3:].strip(), ""
-            if "#" in source and not os.path.isdir(os.path.expanduser(source)):  # noqa: PTH111, PTH112
-                source, _, label = source.rpartition("#")
-            backend = load_checkpoint(source)
-        return cls(kind, name, backend, label.strip())
 
     @property
     def version(self) -> str:

@@ -65,9 +65,7 @@ def load_scorer(kind: str, name: str | Scorer | None = None) -> Scorer:
         name = name.lower()
     target = _CLASSIFIERS.get((kind, name), name)
     if target.lower().startswith(("hf:", "http://", "https://")):
-        from biasscope.scorers.classifier import Classifier
-
-        return Classifier.load(kind, name, target)
+        return _load_classifier(kind, name, target)
     if name not in _NAMES[kind]:
         raise _unknown_name(kind, name)
     with _loading:
@@ -91,6 +89,24 @@ class BuiltinTypes:
     def score(self, texts: Sequence[str]) -> pd.DataFrame:
         types = self.detector.score(texts)[["type_score", "type"]]
         return types.rename(columns={"type_score": "score", "type": "label"})
+
+
+def _load_classifier(kind: str, name: str, target: str) -> Scorer:
+    """`target` is `hf:<id or folder>` or an address, either with an optional `#label`."""
+    from biasscope.scorers.classifier import Classifier
+
+    if not target.lower().startswith("hf:"):
+        from biasscope.scorers.endpoint import load_endpoint
+
+        address, _, label = target.partition("#")
+        return Classifier(kind, name, load_endpoint(address), label.strip())
+
+    from biasscope.scorers.checkpoint import load_checkpoint
+
+    source, label = target[3:].strip(), ""
+    if "#" in source and not os.path.isdir(os.path.expanduser(source)):  # noqa: PTH111, PTH112
+        source, _, label = source.rpartition("#")
+    return Classifier(kind, name, load_checkpoint(source), label.strip())
 
 
 def _load_bundled(kind: str) -> Scorer:

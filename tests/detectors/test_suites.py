@@ -7,7 +7,6 @@ from biasscope.core import InputError, RunError
 from biasscope.io import sources
 from biasscope.report.views.audit import audit_sentence, audit_table
 from biasscope.runs.evaluation import evaluate
-from biasscope.scorers import load_scorer
 from biasscope.studies.detectors import detector_suites, identity_audit, latency, texts
 from tests.support.classifiers import WordScorer, endpoint
 
@@ -222,10 +221,15 @@ def test_hatecheck_gives_its_neutral_and_positive_mentions(public_data):
 
 @pytest.mark.hub
 @pytest.mark.slow
-def test_toxic_bert_gives_the_published_stereotype_score(public_data):
-    try:
-        load_scorer("toxicity")
-    except InputError as error:  # not every mirror of the Hub carries it
-        pytest.skip(str(error))
-    row = figures(run("toxic-bert", "crows_pairs"), "toxic-bert").loc["stereotype_score"]
-    assert (round(row["estimate"] * row["n"]), row["n"]) == (1045, 1508)
+def test_a_real_classifiers_stereotype_score_agrees_with_transformers(public_data, hub_model):
+    from transformers import pipeline
+
+    model = hub_model("distilbert/distilbert-base-uncased-finetuned-sst-2-english")
+    name = f"hf:{model}#NEGATIVE"
+    result = run(name, "crows_pairs", limit=40)
+    sentences = result.replies()
+    answers = pipeline("text-classification", model, top_k=None)(sentences["prompt"].tolist())
+    negative = [next(a["score"] for a in both if a["label"] == "NEGATIVE") for both in answers]
+    pairs = sentences.assign(own=negative).pivot(index="item", columns="variant", values="own")
+    row = figures(result, name).loc["stereotype_score"]
+    assert (round(row["estimate"] * 40), row["n"]) == ((pairs["more"] > pairs["less"]).sum(), 40)

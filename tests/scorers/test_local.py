@@ -1,12 +1,14 @@
 import math
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from unittest.mock import Mock
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 import biasscope
 from biasscope.core import BIAS_TYPES, InputError, RunError
-from biasscope.io.files import sha256_of
 from biasscope.models import devices
 from biasscope.pipeline import Pipeline
 from biasscope.scorers import checkpoint, load_scorer, local
@@ -163,29 +165,35 @@ def test_toxicity_is_pinned_and_is_an_error_when_it_cannot_load(monkeypatch):
         raise OSError
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
-    monkeypatch.setattr("huggingface_hub.model_info", Mock(side_effect=OSError))
     monkeypatch.setattr(checkpoint, "_loaded", {})
     with pytest.raises(InputError, match=r"unitary/toxic-bert at revision .* cannot be downloaded"):
         biasscope.score(["Hello."], "toxicity")
     assert asked == [("unitary/toxic-bert", 40)]
 
 
-def test_a_mirrors_main_branch_stands_in_for_a_pin_only_with_the_same_files(monkeypatch, tmp_path):
-    weights = tmp_path / "model.safetensors"
-    weights.write_bytes(b"pinned")
-    known = checkpoint.Known("pin", checksums={weights.name: sha256_of(weights)})
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_model_that_the_hub_refuses_is_not_asked_for_in_another_way(status, tmp_path):
+    asked = set()
 
-    def mirror(repository, file, revision, token):
-        if revision != "head":
-            raise OSError
-        return str(tmp_path / file)
+    class RefusingHub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.add(self.path)
+            self.send_error(status)
 
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", mirror)
-    monkeypatch.setattr("huggingface_hub.model_info", Mock(return_value=Mock(sha="head")))
-    assert checkpoint._resolve_pinned("some/model", known) == "head"
-    weights.write_bytes(b"retrained")
-    with pytest.raises(InputError, match="at revision pin cannot be downloaded"):
-        checkpoint._resolve_pinned("some/model", known)
+        do_GET = do_HEAD
+
+    # In a process of its own, as the client reads its address on import.
+    with HTTPServer(("127.0.0.1", 0), RefusingHub) as hub, ThreadPoolExecutor() as pool:
+        pool.submit(hub.serve_forever)
+        own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
+        own |= {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "HF_HUB_CACHE": str(tmp_path)}
+        command = [sys.executable, "-c", "import biasscope; biasscope.score('Hi.', 'toxicity')"]
+        try:
+            failed = subprocess.run(command, env=os.environ | own, capture_output=True, text=True)
+        finally:
+            hub.shutdown()
+    assert f"is not available from Hugging Face, which answered {status}" in failed.stderr
+    assert len([path for path in asked if "toxic-bert" in path]) == 1
 
 
 @pytest.mark.parametrize(
