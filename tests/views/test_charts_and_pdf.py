@@ -23,6 +23,32 @@ def test_charts_are_repeatable_and_follow_the_page_colour(draw):
     assert svg == charts.to_svg(draw(COUNTS))
 
 
+@pytest.mark.parametrize(
+    ("given", "drawn"),
+    [
+        ("health\vcare", "health[U+000B]care"),
+        ("\0\x1b\uffff\ud83d", "[U+0000][U+001B][U+FFFF]?"),
+        ("two\nlines", "two\nlines"),
+        ("a\u2028b \ue000", "a\u2028b \ue000"),
+        ("x" + "😀" * 80, "x😀😀😀"),
+        ("constructor", "constructor"),
+        ("if", "if"),
+    ],
+    ids=ascii,
+)
+def test_any_text_can_be_a_label_a_legend_and_a_title(given, drawn):
+    svg = charts.to_svg(charts.grouped_bars({given: {given: 3}, "B": {"age": 2}}, given), given)
+    texts = [e.text or "" for e in ElementTree.fromstring(svg).findall(".//{*}text")]
+    assert sum(text.startswith(drawn) for text in texts) == 3
+
+
+def test_labels_that_differ_by_a_control_character_keep_their_own_bars(tmp_path):
+    svg = charts.to_svg(charts.type_bars({"ab": 3, "a\vb": 2, "a\fb": 1}))
+    pdf.write_pdf(tmp_path / "a.pdf", "c\vd", [pdf.figure(svg)])
+    printed = text_of(tmp_path / "a.pdf")
+    assert all(label in printed for label in ("ab", "a[U+000B]b", "a[U+000C]b", "c[U+000B]d"))
+
+
 def test_clip_paths_get_the_same_ids_on_every_run():
     import altair as alt
 

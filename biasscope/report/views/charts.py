@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from biasscope.core import BIAS_TYPES, OTHER_TYPE
 from biasscope.report.views.style import PALETTE
-from biasscope.report.views.text import escape
+from biasscope.report.views.text import drawable, escape, map_texts
 
 if TYPE_CHECKING:
     import altair as alt
@@ -21,6 +22,8 @@ INK = "#1f2329"
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 11, "titleFontSize": 11}
 THEME: dict[str, Any] = {
+    # The chart is described as a whole. Vega's own descriptions fail on a title's line break.
+    "aria": False,
     "background": "transparent",
     "font": _FONT,
     "padding": 4,
@@ -45,21 +48,41 @@ THEME: dict[str, Any] = {
     },
     "axisBand": {"ticks": False, "labelPadding": 6},
 }
+# Vega cuts a long label in the middle of an emoji, and cannot parse a Unicode line separator.
+# Such characters are drawn by way of private-use ones, so those need stand-ins too.
+_NEEDS_STAND_IN = re.compile("[\u2028\u2029\ue000-\uf8ff\U00010000-\U0010ffff]")
+_STAND_INS = range(0xE000, 0xF900)
+# Vega's parser takes these for code, even in quotes.
+_KEYWORD = re.compile(
+    r"if|constructor|valueOf|to(Locale)?String|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
+    r"|__\w+__"
+)
 
 
 def to_svg(chart: alt.TopLevelMixin, description: str = "") -> str:
     """The chart as an `<svg>` element for a page or a PDF. `description` is for screen readers."""
-    import vl_convert
-
     spec = chart.to_dict(validate=False)
     for part, defaults in THEME.items():
         own = spec.setdefault("config", {}).get(part)
         merge = isinstance(defaults, dict) and isinstance(own, dict)
         spec["config"][part] = {**defaults, **own} if merge else defaults if own is None else own
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    svg = _with_own_ids(svg).replace(f'="{INK}"', '="currentColor"')
+    svg = _with_own_ids(_render(spec)).replace(f'="{INK}"', '="currentColor"')
     label = f' role="img" aria-label="{escape(description)}"' if description else ""
     return svg.replace('class="marks"', f'class="bs-chart" color="{INK}"{label}', 1)
+
+
+def _render(spec: dict[str, Any]) -> str:
+    """Any text can be drawn. Given a control character, vl-convert would abort the process."""
+    import vl_convert
+
+    found = sorted(set(_NEEDS_STAND_IN.findall(json.dumps(spec, ensure_ascii=False))))
+    stand_ins = dict(zip(map(ord, found), _STAND_INS, strict=False))
+
+    def safe(text: str) -> str:
+        return f"{text}\u2060" if _KEYWORD.fullmatch(text) else drawable(text).translate(stand_ins)
+
+    svg = vl_convert.vegalite_to_svg(map_texts(spec, safe), allowed_base_urls=[])
+    return svg.translate({stand_in: real for real, stand_in in stand_ins.items()})
 
 
 def _with_own_ids(svg: str) -> str:

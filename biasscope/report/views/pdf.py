@@ -6,7 +6,6 @@ Text reaches the template as JSON data and is never part of its source, so it ca
 from __future__ import annotations
 
 import json
-import re
 import tempfile
 import warnings
 from collections.abc import Iterable, Sequence
@@ -19,14 +18,19 @@ from biasscope.io.files import replacing
 from biasscope.report.views.fonts import missing_glyphs, system_fonts
 from biasscope.report.views.highlights import Sentences
 from biasscope.report.views.markdown import Node, parse
-from biasscope.report.views.text import Formats, format_cell, numeric_columns
+from biasscope.report.views.text import (
+    Formats,
+    code_point,
+    drawable,
+    format_cell,
+    map_texts,
+    numeric_columns,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Block: TypeAlias = dict[str, Any]
-
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def heading(text: str, level: int = 1) -> Block:
@@ -90,12 +94,13 @@ def write_pdf(
     """
     import typst
 
-    document = {"title": title, "subtitle": subtitle, "blocks": list(blocks)}
-    missing = missing_glyphs(_UNPRINTABLE.sub("", json.dumps(document, ensure_ascii=False)))
+    document = map_texts({"title": title, "subtitle": subtitle, "blocks": list(blocks)}, drawable)
+    missing = missing_glyphs(json.dumps(document, ensure_ascii=False))
     if missing:
         warnings.warn(missing_glyphs_note(missing), stacklevel=2)
-        document["blocks"] = [*blocks, note(missing_glyphs_note(missing))]
-    spelt_out = {ord(character): f"[U+{ord(character):04X}]" for character in missing}
+        spelt_out = {ord(character): code_point(character) for character in missing}
+        document = map_texts(document, lambda text: text.translate(spelt_out))
+        document["blocks"].append(note(missing_glyphs_note(missing)))
     template = files("biasscope.report.views").joinpath("pdf.typ").read_bytes()
     with tempfile.TemporaryDirectory() as empty_root:
         try:
@@ -103,7 +108,7 @@ def write_pdf(
                 template,
                 root=empty_root,
                 font_paths=system_fonts(),
-                sys_inputs={"document": json.dumps(_printable(document, spelt_out))},
+                sys_inputs={"document": json.dumps(document)},
             )
         except typst.TypstError as error:
             raise RunError(f"The PDF could not be set: {error.message}") from None
@@ -124,16 +129,6 @@ def missing_glyphs_note(missing: Sequence[str]) -> str:
         "they are printed as code points. Install a font that has them, such as Noto, "
         "restart Python and export again."
     )
-
-
-def _printable(value: Any, spelt_out: dict[int, str]) -> Any:
-    if isinstance(value, str):
-        return _UNPRINTABLE.sub("", value).translate(spelt_out)
-    if isinstance(value, dict):
-        return {key: _printable(item, spelt_out) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_printable(item, spelt_out) for item in value]
-    return value
 
 
 def _tree(node: Node, depth: int = 0) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import numbers
+import re
 from collections.abc import Callable, Collection, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Literal
@@ -19,12 +20,33 @@ MISSING = "–"
 Formats = Mapping[str, str | Callable[[Any], str]]
 
 _DIRECTED = {"p", "li", "ul", "ol", "td", "th", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"}
+# Control characters but tabs and line ends, and what else XML forbids.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+def code_point(character: str) -> str:
+    return f"[U+{ord(character):04X}]"
+
+
+def drawable(text: str) -> str:
+    """Text that a page, chart or PDF can hold. It spells out, so two labels never become one."""
+    # Half a surrogate pair, which JSON can carry, is no character at all.
+    whole = text.encode("utf-8", "replace").decode("utf-8")
+    return _UNPRINTABLE.sub(lambda found: code_point(found[0]), whole)
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """JSON-like data with every string changed, keys too."""
+    if isinstance(value, dict):
+        return {map_texts(key, change): map_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def escape(value: object) -> str:
     """Safe between tags and inside a quoted attribute."""
-    # Half a surrogate pair, which JSON can carry, would break the message to the browser.
-    return html.escape(str(value).encode("utf-8", "replace").decode("utf-8"))
+    return html.escape(drawable(str(value)))
 
 
 def render_markdown(text: str, sentences: Sentences = ()) -> str:
