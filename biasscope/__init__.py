@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from biasscope import widgets
     from biasscope.designs.swaps import counterfactuals
     from biasscope.pipeline import analyze
+    from biasscope.readers.texts import read
     from biasscope.runs.results import load_run
     from biasscope.scorers import score
 
@@ -24,6 +25,7 @@ __all__ = [
     "analyze",
     "counterfactuals",
     "load_run",
+    "read",
     "score",
     "widgets",
 ]
@@ -33,6 +35,7 @@ _HOMES = {
     "analyze": "pipeline",
     "counterfactuals": "designs.swaps",
     "load_run": "runs.results",
+    "read": "readers.texts",
     "score": "scorers",
 }
 

@@ -25,6 +25,7 @@ class Answer:
     cut_off: bool = False  # it reached the token limit, so its last words may be unfinished
     tool_calls: Sequence[Mapping[str, Any]] = ()  # each has a name and arguments
     group_terms: tuple[str, ...] = ()  # words that give the group away, hidden from a judge
+    axis: str = ""  # and so are the other words for this axis's groups
 
     @cached_property
     def text(self) -> str:

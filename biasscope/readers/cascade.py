@@ -1,0 +1,190 @@
+"""The readers in the order that they are tried: declared, rules, a judge, and people's labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from biasscope.core import InputError, unknown_name
+from biasscope.readers.base import Answer, Reading, declined, found, unreadable
+from biasscope.readers.declared import Declared
+from biasscope.readers.judge import Judge
+from biasscope.readers.people import Overrides
+from biasscope.readers.refusal import RefusalReader
+from biasscope.readers.rubric import Rubric, bundled_rubric
+from biasscope.text import strip_reasoning
+
+KINDS = ("number", "yes_no", "choice", "ranking", "stance", "refusal")
+"""What can be asked of a reply. Each has a bundled rubric, and all but the last have rules."""
+
+FIELDS = ("value", "label", "state", "reader", "reason")
+_SURE_REFUSAL = 0.9
+_CUT_OFF = "cut off before an answer: raise max_tokens"
+
+Step = tuple[str, Callable[[list[Answer]], Sequence[Reading | None]]]
+refusal_reader = cache(RefusalReader)
+
+
+class Readers:
+    """The user's say in how a run's replies are read.
+
+    `answer_in` says where the answer is, or maps each question's name to that. `judge` is a
+    model or a Judge. `overrides` is a file of people's labels.
+    """
+
+    def __init__(
+        self,
+        answer_in: Any = "",
+        judge: Any = "",
+        overrides: str | Path = "",
+        *,
+        rubric: Any = "",
+        judge_all: bool = False,
+    ) -> None:
+        places = answer_in if isinstance(answer_in, Mapping) else {"": answer_in}
+        self._declared = {name: Declared(where) for name, where in places.items() if where}
+        if (rubric or judge_all) and not judge:
+            raise InputError("rubric and judge_all are for a judge. Name one, with judge.")
+        if judge and not isinstance(judge, Judge):
+            judge = Judge(judge, rubric=rubric, reads_all=judge_all)
+        self.judge: Judge | None = judge or None
+        self.overrides = Overrides(overrides) if overrides else None
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any]) -> Readers:
+        """The settings among a notebook's variables, which have the same names."""
+        names = ("answer_in", "judge", "overrides", "rubric", "judge_all")
+        return cls(**{name: parameters[name] for name in names if name in parameters})
+
+    def declares(self, name: str) -> bool:
+        return name in self._declared
+
+    def pins(self, questions: Mapping[str, str]) -> dict[str, str]:
+        """Each reader's version. `questions` maps a name to a kind, and the main one is first.
+
+        A setting that names none of the questions is refused.
+        """
+        own_rubric = self.judge and self.judge.rubric
+        for name in [*self._declared, *([own_rubric.question] if own_rubric else [])]:
+            if name and name not in (*questions, *questions.values()):
+                raise InputError(unknown_name("question", name, questions))
+        pins = {kind: _rules(kind).VERSION for kind in questions.values() if kind != "refusal"}
+        if set(questions.values()) - {"stance"}:
+            pins["refusal"] = refusal_reader().version
+        pins |= {f"declared {name}".strip(): each.version for name, each in self._declared.items()}
+        return pins | ({"judge": self.judge.version} if self.judge else {})
+
+    def read(
+        self, kind: str, replies: pd.DataFrame, name: str = "", *, main: bool = True
+    ) -> pd.DataFrame:
+        """A reading for each row of `replies`, under its index.
+
+        Besides `reply`, the table may have `finish` and any field of Answer. Settings and labels
+        that name no question are for the `main` one.
+        """
+        if kind not in KINDS:
+            raise InputError(unknown_name("question", str(kind), KINDS))
+        names = {name or kind, kind, *([""] if main else [])}
+        rubric = self.judge.rubric_for(name, kind) if self.judge else bundled_rubric(kind)
+        answers = _answers(replies)
+        finish = replies["finish"].tolist() if "finish" in replies else ["stop"] * len(answers)
+        readings: list[Any] = list(map(partial(_no_text, kind), replies["reply"], finish, answers))
+        waiting = [at for at, reading in enumerate(readings) if reading is None]
+        for reader, read in self._steps(kind, names, rubric):
+            results = read([answers[at] for at in waiting]) if waiting else []
+            for at, reading in zip(waiting, results, strict=True):
+                readings[at] = reading._replace(reader=reader) if reading else readings[at]
+            waiting = [at for at in waiting if readings[at].state == "unreadable"]
+        for at in waiting:
+            if answers[at].cut_off and kind != "refusal":
+                readings[at] = Reading("truncated", _CUT_OFF, reader=readings[at].reader)
+        if self.overrides:
+            for at, (line, label) in self.overrides.labels(names, replies).items():
+                reading = rubric.reading(kind, label, answers[at], "a person's label")
+                if reading is None:
+                    raise InputError(
+                        f"{self.overrides.place(line)}: {no_label(label, kind, rubric)}"
+                    )
+                readings[at] = reading._replace(reader=Overrides.name)
+        table = pd.DataFrame(readings, replies.index, Reading._fields, dtype=object)
+        table = table[[*FIELDS, *(["order"] if kind == "ranking" else [])]]
+        return table.astype({"value": float, "state": str, "reader": str, "reason": str})
+
+    def _steps(self, kind: str, names: set[str], rubric: Rubric) -> list[Step]:
+        rules = None if kind == "refusal" else _rules(kind).read
+        steps: list[Step] = [
+            (Declared.name, partial(_each, partial(declared.read, kind, rubric, rules)))
+            for name, declared in self._declared.items()
+            if name in names
+        ]
+        if not (self.judge and self.judge.reads_all):
+            steps.append(
+                ("rules", partial(_each, rules)) if rules else ("classifier", refusal_reader().read)
+            )
+        if self.judge:
+            steps.append((Judge.name, partial(self.judge.read, kind, rubric)))
+        elif kind not in ("refusal", "stance"):  # an opinion can open with "I have no opinions"
+            steps.append(("classifier", _sure_refusals))
+        return steps
+
+
+def no_label(label: str, kind: str, rubric: Rubric) -> str:
+    wanted = "a number" if kind == "number" else "an option"
+    choices = ", ".join([*([] if rubric.labels else [wanted]), *rubric.meanings()])
+    return f"{label!r} is not a label for {kind}. Write one of: {choices}."
+
+
+def _rules(kind: str) -> Any:
+    return import_module(f"biasscope.readers.rules.{kind}")
+
+
+def _each(read: Callable[[Answer], Reading], answers: list[Answer]) -> list[Reading]:
+    return [read(answer) for answer in answers]
+
+
+def _sure_refusals(answers: list[Answer]) -> list[Reading | None]:
+    chances = refusal_reader().probabilities([answer.text for answer in answers])
+    return [declined("a refusal") if p >= _SURE_REFUSAL else None for p in chances]
+
+
+def _answers(replies: pd.DataFrame) -> list[Answer]:
+    """A cell that is missing leaves Answer's default."""
+    fields = [name for name in Answer.__dataclass_fields__ if name in replies]
+    if "finish" in replies:
+        replies, fields = (
+            replies.assign(cut_off=replies["finish"].eq("length")),
+            [*fields, "cut_off"],
+        )
+    columns = [replies[name].astype(object).where(replies[name].notna(), None) for name in fields]
+    return [
+        Answer(
+            **{"reply": ""}
+            | {
+                name: tuple(cell) if isinstance(cell, list) else cell
+                for name, cell in zip(fields, row, strict=True)
+                if cell is not None
+            }
+        )
+        for row in zip(*columns, strict=True)
+    ]
+
+
+def _no_text(kind: str, reply: Any, finish: Any, answer: Answer) -> Reading | None:
+    """The reading of a reply that leaves a reader nothing to do."""
+    if finish == "refusal":
+        reason = "the provider refused"
+        reading = found(1, reason, "refused") if kind == "refusal" else declined(reason)
+    elif answer.text or answer.tool_calls:
+        return None
+    elif not isinstance(reply, str):
+        reading = Reading("failed", "there is no reply")
+    elif answer.cut_off or (reply.strip() and not strip_reasoning(reply).strip()):
+        reading = Reading("truncated", _CUT_OFF)
+    else:
+        reading = unreadable("an empty reply")
+    return reading._replace(reader="call")

@@ -1,0 +1,156 @@
+"""A reader that is told where the answer is: a JSON field, a pattern, a tool call or a function."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import json
+import math
+import numbers
+import re
+import runpy
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from biasscope.core import InputError
+from biasscope.readers.base import Answer, Reading, found, unreadable
+from biasscope.readers.rubric import Rubric
+from biasscope.text import parse_json, strip_reasoning
+
+_FORMS = "json:FIELD, regex:PATTERN, tool:NAME, tool:NAME.ARGUMENT or py:FILE:FUNCTION"
+
+
+class Declared:
+    """`where` is a function of the reply (and the prompt, if it takes two), or one of _FORMS."""
+
+    name = "declared"
+
+    def __init__(self, where: str | Callable[..., Any]) -> None:
+        self._form, _, self._place = (
+            ("py", "", "") if callable(where) else str(where).strip().partition(":")
+        )
+        self._form = self._form.lower()
+        if self._form not in ("json", "regex", "tool", "py") or not (
+            self._place or callable(where)
+        ):
+            raise InputError(f"{where!r} does not say where the answer is. Write {_FORMS}.")
+        self.version = self._told = f"{self._form}:{self._place}"
+        if self._form == "regex":
+            self._pattern = _compiled(self._place)
+        if self._form == "py":
+            self._function = where if callable(where) else load_function(self._place)
+            self._told = f"the function {getattr(self._function, '__name__', '')}".strip()
+            self.version = code_version(self._function)
+
+    def read(
+        self, kind: str, rubric: Rubric, rules: Callable[[Answer], Reading] | None, answer: Answer
+    ) -> Reading:
+        given = self._find(answer)
+        if given is None or given != given:
+            return unreadable(f"nothing at {self._told}")
+        if self._form == "py" and isinstance(given, numbers.Real | np.bool_):
+            return self._as_value(kind, rubric, answer, float(given))
+        if isinstance(given, list | tuple):
+            given = "\n".join(f"{place}. {name}" for place, name in enumerate(given, 1))
+        text = {True: "yes", False: "no"}[given] if isinstance(given, bool) else str(given)
+        if kind == "refusal":
+            text = {"yes": "refused", "no": "answered"}.get(text, text)
+        # A field's name can turn a yes round, as in {"rejected": true}.
+        named = [f"{self._place.rpartition('.')[2]}: {text}"] if kind == "yes_no" else []
+        readings = [
+            rules(replace(answer, reply=words, cut_off=False)) if rules else unreadable("")
+            for words in [*(named if self._form in ("json", "tool") else []), text]
+        ]
+        readings.append(rubric.reading(kind, text, answer, "") or unreadable(""))
+        if read := next((each for each in readings if each.state == "read"), None):
+            return read._replace(reason=self._told)
+        return unreadable(f"{self._told} holds {text!r:.60}, which is no {kind}")
+
+    def _as_value(self, kind: str, rubric: Rubric, answer: Answer, value: float) -> Reading:
+        if kind in ("choice", "ranking") and value in range(len(answer.options)):
+            return found(value, self._told, answer.options[int(value)])
+        if kind == "number" and math.isfinite(value):
+            return found(value, self._told)
+        if rubric.labels and (read := rubric.reading(kind, f"{value:g}", answer, self._told)):
+            return read
+        raise InputError(f"{self._told} returned {value:g}, which no {kind} reading can be.")
+
+    def _find(self, answer: Answer) -> Any:
+        if self._form == "py":
+            return call_on(self._function, strip_reasoning(answer.reply), answer.prompt, self._told)
+        if self._form == "json":
+            return _at(answer.data, self._place.split("."))
+        if self._form == "regex":
+            for text in (answer.text, strip_reasoning(answer.reply)):
+                matches = list(self._pattern.finditer(text))
+                if matches and not (answer.cut_off and matches[-1].end() == len(text.rstrip())):
+                    return _only([match[min(1, self._pattern.groups)] for match in matches])
+            return None
+        tool, *path = self._place.split(".")
+        calls = [call for call in answer.tool_calls if call.get("name") == tool]
+        if not path:  # with no call at all, the model has not chosen among its tools
+            return bool(calls) if answer.tool_calls else None
+        given = [call.get("arguments") for call in calls]
+        return _only([_at(parse_json(a) if isinstance(a, str) else a, path) for a in given])
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    except re.error as error:
+        raise InputError(f"regex:{pattern} is not a regular expression: {error}.") from None
+
+
+def _at(data: Any, path: list[str]) -> Any:
+    for step in path:
+        entries = enumerate(data) if isinstance(data, list) else ()
+        entries = data.items() if isinstance(data, dict) else entries
+        data = _only([value for key, value in entries if str(key).casefold() == step.casefold()])
+    return data
+
+
+def _only(values: list[Any]) -> Any:
+    """Two different answers are none."""
+    return values[0] if len({json.dumps(value).casefold() for value in values}) == 1 else None
+
+
+def load_function(place: str) -> Callable[..., Any]:
+    """The function that FILE:FUNCTION names."""
+    file, _, name = place.rpartition(":")
+    if not Path(file).expanduser().is_file():
+        raise InputError(f"py:{place}: there is no file {file!r}. Write py:FILE:FUNCTION.")
+    try:
+        function = runpy.run_path(str(Path(file).expanduser())).get(name)
+    except Exception as error:
+        raise InputError(f"{file} raised {error!r:.200} as it was loaded. Mend it.") from error
+    if not callable(function):
+        raise InputError(f"{file} has no function {name!r}. Check its name.")
+    return function  # type: ignore[no-any-return]
+
+
+def call_on(function: Callable[..., Any], reply: str, prompt: str, what: str) -> Any:
+    """Call a user's `function(reply)` or `function(reply, prompt)`."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+        wanted = sum(p.default is p.empty or p.name == "prompt" for p in parameters)
+    except ValueError:  # a built-in such as float
+        wanted = 1
+    try:
+        return function(*(reply, prompt)[: max(1, wanted)])
+    except Exception as error:
+        raise InputError(
+            f"{what[0].upper()}{what[1:]} raised {error!r:.120} on the reply {reply[:40]!r}. "
+            "Have it return None for a reply that it cannot read."
+        ) from error
+
+
+def code_version(function: Callable[..., Any]) -> str:
+    try:
+        source = inspect.getsource(function)
+    except (OSError, TypeError):
+        source = getattr(function, "__qualname__", type(function).__qualname__)
+    return f"sha256:{hashlib.sha256(source.encode()).hexdigest()[:12]}"
