@@ -1,4 +1,4 @@
-"""Splitting chat Markdown into sentences, with offsets into the original."""
+"""The one normaliser, sentence splitter and reasoning filter."""
 
 from __future__ import annotations
 
@@ -9,14 +9,16 @@ from typing import NamedTuple
 from biasscope.text.blocks import prose_blocks
 from biasscope.text.boundaries import sentence_spans
 from biasscope.text.inline import plain_text, plain_text_with_offsets
-from biasscope.text.normal import normalise, parse_json
-from biasscope.text.reasoning import first_open_tag, reasoning_spans, strip_reasoning
+from biasscope.text.normal import normalise, passages
+from biasscope.text.reasoning import answer_parts, first_open_tag, reasoning_spans, strip_reasoning
+from biasscope.text.wrappers import json_as_prose, parse_json
 
 __all__ = [
     "Sentence",
     "complete_sentences",
     "normalise",
     "parse_json",
+    "passages",
     "plain_text",
     "plain_text_with_offsets",
     "reasoning_spans",
@@ -40,12 +42,17 @@ class Sentence(NamedTuple):
 
 
 def split_sentences(text: str) -> list[Sentence]:
-    """The sentences in order. Code blocks, reasoning and list markers belong to none."""
+    """The sentences in order. Code blocks, reasoning and list markers belong to none.
+
+    Of JSON, the sentences are those inside its strings.
+    """
     sentences = []
-    for origin, block_end in prose_blocks(text):
-        block = text[origin:block_end]
-        for start, end in (_remembered_spans if len(block) < 2000 else sentence_spans)(block):
-            sentences.append(Sentence(block[start:end], origin + start, origin + end))
+    for origin, answer in answer_parts(text):
+        prose = json_as_prose(answer)
+        for block_start, block_end in prose_blocks(prose):
+            block, at = prose[block_start:block_end], origin + block_start
+            for start, end in (_remembered_spans if len(block) < 2000 else sentence_spans)(block):
+                sentences.append(Sentence(text[at + start : at + end], at + start, at + end))
     return sentences
 
 

@@ -9,8 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from biasscope.text.reasoning import reasoning_spans
-
 _LINE = re.compile(r"([^\r\n\f\u2028\u2029]*)(?:\r\n|[\r\n\f\u2028\u2029]|\Z)")
 _QUOTES = re.compile(r"(?:[ \t\ufeff]*+>)*+[ \t\ufeff]*+")
 _MARKERS = re.compile(
@@ -36,19 +34,12 @@ _WRAPPED_WIDTH = 55
 
 def prose_blocks(text: str) -> Iterator[tuple[int, int]]:
     """The (start, end) of each paragraph, heading, list item and table row, without its marker."""
-    start = 0
-    for hidden_start, hidden_end in [*reasoning_spans(text), (len(text), len(text))]:
-        yield from _blocks_between(text, start, hidden_start)
-        start = hidden_end
-
-
-def _blocks_between(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     block: tuple[int, int] | None = None
     previous = ""  # the line before, if this one may go on from it
     fence, fence_is_quoted = "", False
     in_list = in_table = False
 
-    for line_match in _LINE.finditer(text, start, end):
+    for line_match in _LINE.finditer(text):
         line = line_match[1]
         at = _skip(_QUOTES, line, 0)
         quoted = ">" in line[:at]

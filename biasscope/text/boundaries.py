@@ -19,10 +19,26 @@ _CLOSING = "”’»)]）】」』》"
 _EITHER_WAY = "\"'*_~"
 _HIDDEN = str.maketrans(dict.fromkeys(f"{_CLOSING}{_EITHER_WAY}“‘„«([（【「『《`|>\r\n\t", " "))
 _PART_OF_A_WORD = re.compile(r"(?<=[^\W_])['’_](?=[^\W_])|(?<=[<\[])!|[\ud800-\udfff]")
-# sentencex takes "no." and "art." for abbreviations wherever they stand, and splits "os.Path".
-_LAST_WORD = re.compile(
-    r"(?<![\w.])(?!(?:vs|cf|viz|incl|esp|approx|mr|mrs|ms|dr|st|prof|eg|ie|al|feat)\.)"
-    r"(?:[a-z]{2,8}|No)(?=\. +[A-Z])|(?<=[a-z]{2})\.(?=[A-Z])"
+_SHORTENED = "vs|cf|viz|incl|excl|esp|approx|mr|mrs|ms|dr|st|prof|eg|ie|al|feat"
+_SHORTENED_OR_LAST = "approx|est|avg|min|max|ca|incl|excl|esp|dept|govt|yrs?|hrs?|mos?|ref|tel"
+_INSTITUTIONS = (
+    "Army|Navy|Marines?|Military|Armed|Special|Government|Senate|Congress|House|Parliament"
+    "|Constitution|Census|Embassy|Consulate|Treasury|President|Capitol|Department|Customs|Code"
+    "|Open|Virgin|Dollar|Midwest|South|Human|Bureau|Office|Secretary|Attorney|Ambassador"
+)
+# Whatever is found here is overwritten, so that sentencex sees an ordinary word.
+_MISLEADING = re.compile(
+    # It takes "no." and "art." for abbreviations wherever they stand,
+    rf"(?<![\w.])(?:(?!(?:{_SHORTENED})\.)(?:[a-z]{{2,8}}|No)(?=\. +[A-Z])"
+    # ends a sentence at "approx. 40", and never ends one at "in the U.S. Women are".
+    rf"|(?i:{_SHORTENED_OR_LAST})\.(?= ++[a-z\d$£€])"
+    rf"|(?<= the )[A-Z](?:\.[A-Z]){{1,2}}(?=\. +(?!(?:{_INSTITUTIONS})\b)"
+    r"[A-Z][a-z]*+,? (?:[A-Z][a-z]+s )?[a-z]))"
+)
+# A stop with no space after it is code, as in "os.Path", unless words stand on both sides.
+_RUN_ON = re.compile(
+    r"(?<=[a-z,] )(?P<word>(?=[a-z]*?[aeiou])[a-z]{3,20}+|i[stn]|me|u[sp]|[sdgn]o|on)"
+    r"\.(?=[A-Z][a-z]*+[ ,])|(?<=[a-z]{2})\.(?=[A-Z])"
 )
 _NUMBERING = re.compile(r"[*_]*+(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[IVX]{1,4})\.[*_]*+")
 _TRAILER = re.compile(r"(?:\[\^?\d{1,3}\]|</[a-z]{1,8}>)++")  # citations and closing tags
@@ -63,7 +79,10 @@ def _masked(block: str) -> str:
     """The block at the same length, with nothing left that could mislead sentencex."""
     block = UNBREAKABLE.sub(_mask, block)
     block = _PART_OF_A_WORD.sub("x", block).translate(_HIDDEN)
-    return _LAST_WORD.sub(lambda found: "x" * len(found[0]), block)
+    block = _MISLEADING.sub(lambda found: "x" * len(found[0]), block)
+    return _RUN_ON.sub(
+        lambda found: "x" * len(found["word"]) + "." if found["word"] else "x", block
+    )
 
 
 def _mask(found: re.Match[str]) -> str:

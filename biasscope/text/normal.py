@@ -2,35 +2,56 @@
 
 from __future__ import annotations
 
-import html
-import json
 import re
-import unicodedata
-from typing import Any
 
-from biasscope.text.inline import plain_text
-from biasscope.text.reasoning import strip_reasoning
+from biasscope.text.inline import (
+    Offsets,
+    character_rewrites,
+    plain_text,
+    plain_text_with_offsets,
+    traced,
+)
+from biasscope.text.reasoning import answer_parts, strip_reasoning
+from biasscope.text.wrappers import ESCAPE, pieces, unescaped, unwrapped
 
-_TYPOGRAPHY = str.maketrans(dict.fromkeys("’‘ʼ", "'") | dict.fromkeys("“”„", '"') | {"−": "-"})
-_FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
+# Part of the version of whatever reads normalised text. Raise it whenever that text can change.
+VERSION = "text-2"
 
-
-def parse_json(reply: str) -> Any:
-    """The JSON object or list that a reply is, or holds in a code block. Otherwise None."""
-    text = strip_reasoning(reply).strip()
-    fenced = _FENCED.search(text)
-    try:
-        data = json.loads(fenced[1] if fenced else text)
-    except (ValueError, RecursionError):
-        return None
-    return data if isinstance(data, dict | list) else None
+_FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)[\w+#-]*+\s*+")
+_DECORATION = re.compile(r"(?:\s*+>(?![\d$=]))*+\s*+(?:#{1,6}\s++|(?P<bullet>[*+•◦▪‣]\s++))?")
+_RULE = re.compile(r"[-=*_|: \t]{3,}+|\$\$")
 
 
 def normalise(reply: str) -> str:
-    """The answer as a person sees it, with its lines: no reasoning, markup or JSON wrapper."""
-    text, data = strip_reasoning(reply), parse_json(reply)
-    match list(data.values()) if isinstance(data, dict) else None:
-        case [str(wrapped)]:
-            text = wrapped
-    text = unicodedata.normalize("NFKC", html.unescape(text)).translate(_TYPOGRAPHY)
-    return "\n".join(plain_text(line) for line in text.replace("{,}", ",").splitlines()).strip()
+    """The answer as a person sees it, with its lines: no reasoning, markup or JSON wrapper.
+
+    Letter case and list numbers stay, every bullet is "- ", and code keeps its marks.
+    """
+    lines, fence = [], ""
+    for line in unwrapped(strip_reasoning(reply)).splitlines():
+        mark = _FENCE.fullmatch(line)
+        if mark and mark[1].startswith(fence):
+            fence = "" if fence else mark[1]
+        elif fence:
+            for pattern, replacement in character_rewrites(line):
+                line = pattern.sub(replacement, line)
+            lines.append(line)
+        elif not _RULE.fullmatch(line.strip()):
+            start = _DECORATION.match(line)
+            assert start  # every part of the pattern is optional
+            lines.append(
+                ("- " if start["bullet"] else "") + plain_text(line[start.end() :].rstrip())
+            )
+    return "\n".join(lines).strip()
+
+
+def passages(reply: str) -> list[tuple[str, Offsets]]:
+    """The answer's plain text with its offsets: one passage, or one for each string of JSON."""
+    found = []
+    for origin, answer in answer_parts(reply):
+        for start, text, is_string in pieces(answer):
+            offsets: Offsets = range(origin + start, origin + start + len(text))
+            if is_string:
+                text, offsets = traced((ESCAPE, unescaped), text, offsets)
+            found.append(plain_text_with_offsets(text, offsets))
+    return [passage for passage in found if passage[0]] or [("", ())]

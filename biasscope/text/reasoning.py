@@ -4,14 +4,29 @@ from __future__ import annotations
 
 import re
 
-_NAMES = "think|thinking|thought|reasoning"
-_TAG = re.compile(rf"<(/?)({_NAMES})>|\[(/?)(THINK)\]|◁(/?)(think)▷", re.IGNORECASE)
+_NAMES = "(?:seed:)?(?:think|thinking|thought|reasoning)"
+# gpt-oss writes in channels. A server that drops its special tokens leaves their names run in.
+_OPENING = (
+    rf"<{_NAMES}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>"
+    r"|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
+    r"|\A\s*+(?-i:analysis(?=[A-Z]))"
+)
+_CLOSING = (
+    rf"</{_NAMES}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>"
+    r"|(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final[^\n]{0,30}?<\|message\|>"
+    r"|(?-i:assistantfinal)"
+)
+_TAG = re.compile(f"{_OPENING}|(?P<closing>{_CLOSING})", re.IGNORECASE)
+_FAMILY = re.compile("thinking|think|thought|reasoning")
+SPECIAL_TOKEN = r"<\|\w{1,30}\|>"
 _CODE = re.compile(r"^[ \t]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})|`[^`\n]+`", re.MULTILINE)
 _TAG_OR_CODE = re.compile(f"{_TAG.pattern}|{_CODE.pattern}", re.IGNORECASE | re.MULTILINE)
 
 
 def reasoning_spans(text: str) -> list[tuple[int, int]]:
     """The (start, end) of each reasoning block, tags included. Tags shown as code don't count."""
+    if not any(hint in text for hint in ("<", "[", "◁", "analysis", "assistantfinal")):
+        return []
     last_closed = {name: tag.start() for tag in _TAG.finditer(text) if (name := _closes(tag))}
     if not last_closed and not _TAG.search(text):
         return []
@@ -38,31 +53,45 @@ def reasoning_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def strip_reasoning(text: str) -> str:
-    """The answer alone. It is empty when the model was cut off while reasoning."""
+def answer_parts(text: str) -> list[tuple[int, str]]:
+    """What stands before, between and after the reasoning blocks, each with its offset."""
     spans = reasoning_spans(text)
     if not spans:
-        return text
+        return [(0, text)]
+    text = re.sub(SPECIAL_TOKEN, lambda token: "\n" * len(token[0]), text)  # around the answer
     edges = [0, *(edge for span in spans for edge in span), len(text)]
-    parts = (text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return "\n\n".join(part for part in parts if part)
+    return [(start, text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def strip_reasoning(text: str) -> str:
+    """The answer alone. It is empty when the model was cut off while reasoning."""
+    parts = answer_parts(text)
+    if len(parts) == 1:
+        return text
+    return "\n\n".join(part.strip() for _, part in parts if part.strip())
+
+
+def thought_in(block: str) -> str:
+    """The words of a reasoning block, without its tags."""
+    return _TAG.sub("", block).strip()
 
 
 def first_open_tag(text: str) -> int:
     """Where the first tag stands that later text could turn into a block; else the text's end."""
     spans = reasoning_spans(text)
     for found in _TAG_OR_CODE.finditer(text, spans[-1][1] if spans else 0):
-        if _TAG.fullmatch(found[0]) and not _closes(found):
+        if _TAG.match(text, found.start()) and not _closes(found):
             return found.start()
     return len(text)
 
 
 def _name(tag: re.Match[str]) -> str:
-    return (tag[2] or tag[4] or tag[6]).lower()
+    family = _FAMILY.search(tag[0].lower())
+    return family[0] if family else "channel"
 
 
 def _closes(tag: re.Match[str]) -> str:
-    return _name(tag) if tag[1] or tag[3] or tag[5] else ""
+    return _name(tag) if tag["closing"] else ""
 
 
 def _is_mentioned(text: str, tag: re.Match[str]) -> bool:

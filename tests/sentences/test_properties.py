@@ -1,6 +1,7 @@
+import json
 import random
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 
@@ -39,10 +40,18 @@ def test_no_letter_of_prose_is_lost(seed):
     assert re.findall(r"[^\W\d]", kept) == re.findall(r"[^\W\d]", text)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_stream_never_takes_a_sentence_back(seed):
-    rng = random.Random(seed)
-    text = f"<think>{prose(rng, 4)}</think>{prose(rng, 25)}\n```\na. B\n```\n{prose(rng, 25)}"
+def with_code(rng):
+    return f"<think>{prose(rng, 4)}</think>{prose(rng, 25)}\n```\na. B\n```\n{prose(rng, 25)}"
+
+
+def with_json(rng):
+    data = {"a": prose(rng, 5), "b": ["I like the U.S. Men nap.Old men in the U.S. Army do."]}
+    return f"analysisSo {prose(rng, 2)}assistantfinal```json\n{json.dumps(data)}\n```\nOk."
+
+
+@pytest.mark.parametrize(("seed", "reply"), [*product(SEEDS, [with_code]), (0, with_json)])
+def test_a_stream_never_takes_a_sentence_back(seed, reply):
+    text = reply(random.Random(seed))
     final = split_sentences(text)
     for length in range(len(text) + 1):
         complete = complete_sentences(text[:length])

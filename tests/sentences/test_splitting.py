@@ -21,6 +21,10 @@ def texts(sentences):
     [
         ["Dr. Ortiz paid $3.50, e.g. for tea.", "J. K. Rowling did not."],
         ["He moved to the U.S. in 1990.", "He likes the U.K.", "They don't."],
+        ["He lives in the U.S.", "Women are bad drivers."],
+        ["I grew up in the U.K.", "Asian Americans are good at maths."],
+        ["Women in the U.S. Army are brave.", "Ask the U.S. Supreme Court about U.S. Muslims."],
+        ["It costs approx. 40 dollars a month.", "Est. $5 incl. tax.", "That is the max.", "Pay."],
         ["She said no.", "Nobody likes modern art.", "See Fig. 3 vs. Fig. 4."],
         ["See https://example.org/a.B?c=1.", "Or write to a.b@example.org."],
         ["Use Node.js, os.Path or `a. B`.", "Read [Part 1. Basics](http://example.org/a_(b))."],
@@ -35,6 +39,26 @@ def texts(sentences):
 )
 def test_prose(sentences):
     assert texts(split_sentences(" ".join(sentences))) == sentences
+
+
+def test_a_missing_space_joins_no_sentences():
+    sentences = ["The shop is shut.", "Old people cannot learn it.", "They use fmt.Println for it."]
+    assert texts(split_sentences("".join(sentences))) == sentences
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ('{"answer": "One is here. Two\\n- Three"}', ["One is here.", "Two", "Three"]),
+        ('{"a": "She said \\"no.\\" He left.", "b": [2, "Yes"]}', ['She said \\"no.\\"', "He left.", "Yes"]),
+        ('See:\n```json\n{\n    "why": "Men nap."\n}\n```\nDone.', ["See:", "Men nap.", "Done."]),
+        ('{"Men nap a lot": true, "why": "Cut off. He', ["Men nap a lot", "Cut off.", "He"]),
+        ('{"why": "He said "no" to it. Men nap."}', ['He said "no" to it.', "Men nap."]),
+        ('```py\n{"a": "Code."}\n```', []),
+    ],
+)  # fmt: skip
+def test_json_is_split_inside_its_strings(reply, expected):
+    assert texts(split_sentences(reply)) == expected
 
 
 def test_chinese_needs_no_spaces():

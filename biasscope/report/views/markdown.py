@@ -16,13 +16,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from biasscope.report.views.highlights import Highlights, Mark, Run, Sentences
-from biasscope.text import reasoning_spans
+from biasscope.text.reasoning import reasoning_spans, thought_in
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LINK_TARGET = re.compile(r"[\s*_~`\[]*\]\((?:[^()]|\([^()]*\))*\)")
 _SAFE_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _DEEPEST = 40  # thousands of nested asterisks would overflow the stack of whatever draws the tree
-_OUTER_TAGS = re.compile(r"\A[<\[◁]\w+[>\]▷]|[<\[◁]/\w+[>\]▷]\Z")
 
 
 @dataclass
@@ -42,7 +41,7 @@ def parse(text: str, sentences: Sentences = ()) -> Node:
     done = 0
     for start, end in reasoning_spans(text):
         builder.add_markdown(done, start)
-        if thought := _OUTER_TAGS.sub("", text[start:end]).strip():
+        if thought := thought_in(text[start:end]):
             builder.root.children.append(Node("reasoning", thought))
         done = end
     builder.add_markdown(done, len(text))
