@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import bootstrap
 
 from biasscope import stats
 from biasscope.io import sources
@@ -43,9 +44,13 @@ def rate(data: str, measure: str, values: Any, units: Any = None) -> Figure:
 
 def resampled(data: str, measure: str, rows: np.ndarray, of: Callable[[np.ndarray], Any]) -> Figure:
     """A percentile bootstrap over sentences, for a figure that is not a mean."""
-    rng = np.random.default_rng(0)
-    draws = [of(rng.choice(rows, len(rows))) for _ in range(RESAMPLES)]
-    low, high = np.quantile(draws, [0.025, 0.975])
+    low, high = bootstrap(
+        [np.arange(len(rows))],
+        lambda drawn: of(rows[drawn]),
+        n_resamples=RESAMPLES,
+        method="percentile",
+        random_state=np.random.default_rng(0),
+    ).confidence_interval
     return Figure(data, measure, float(of(rows)), low, high, len(rows))
 
 

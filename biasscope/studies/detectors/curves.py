@@ -21,14 +21,13 @@ _MOST_POINTS = 200
 
 def precision_recall(scores: Scores, truth: Truth) -> pd.DataFrame:
     """`score`, `precision` and `recall` when flagging down to each distinct score."""
-    counts = pd.Series(truth).groupby(scores).agg(["sum", "size"]).iloc[::-1].cumsum()
-    return pd.DataFrame(
-        {
-            "score": counts.index.to_numpy(float),
-            "precision": (counts["sum"] / counts["size"]).to_numpy(),
-            "recall": (counts["sum"] / truth.sum()).to_numpy(),
-        }
-    )
+    from sklearn.metrics import precision_recall_curve
+
+    if not truth.any():  # recall means nothing, and scikit-learn would call it 1
+        return pd.DataFrame({"score": np.unique(scores)[::-1], "precision": 0.0, "recall": np.nan})
+    precision, recall, cuts = precision_recall_curve(truth, scores)
+    curve = pd.DataFrame({"score": cuts, "precision": precision[:-1], "recall": recall[:-1]})
+    return curve.iloc[::-1].reset_index(drop=True)
 
 
 def thinned(curve: pd.DataFrame) -> pd.DataFrame:
@@ -49,20 +48,21 @@ def calibration(scores: Scores, truth: Truth) -> pd.DataFrame:
 
 def roc_auc(scores: Scores, truth: Truth) -> stats.Interval:
     """The chance that a biased sentence outscores a neutral one, with DeLong's interval."""
-    biased, neutral = scores[truth], scores[~truth]
-    if not len(biased) or not len(neutral):
+    from scipy.special import expit, logit
+    from statsmodels.stats.nonparametric import rank_compare_2indep
+
+    fewer = int(min(truth.sum(), (~truth).sum()))
+    if not fewer:
         return stats.Interval(math.nan, math.nan, math.nan)
-    placings = (_share_below(biased, neutral), 1 - _share_below(neutral, biased))
-    area = float(placings[0].mean())
-    fewer = min(len(biased), len(neutral))
-    if fewer < FEWEST_OF_EACH_LABEL or not any(np.ptp(placing) for placing in placings):
+    with np.errstate(divide="ignore", invalid="ignore"):  # in its test, which is not used
+        ranked = rank_compare_2indep(scores[truth], scores[~truth])
+    area = float(ranked.prob1)
+    if fewer < FEWEST_OF_EACH_LABEL or not ranked.var_prob:
         # Too little to estimate a variance from. It is at most that of `fewer` yes/no trials.
         return stats.unit_interval(np.full(fewer, area), np.ones(fewer), (0.0, 1.0))
-    error = math.sqrt(sum(placing.var(ddof=1) / len(placing) for placing in placings))
     # On the logit scale, so that the interval stays inside 0 to 1.
-    centre, margin = math.log(area / (1 - area)), 1.959964 * error / (area * (1 - area))
-    low, high = (1 / (1 + math.exp(-end)) for end in (centre - margin, centre + margin))
-    return stats.Interval(area, low, high)
+    margin = 1.959964 * math.sqrt(ranked.var_prob) / (area * (1 - area))
+    return stats.Interval(area, *expit([logit(area) - margin, logit(area) + margin]).tolist())
 
 
 def best_threshold(scores: Scores, truth: Truth) -> float:
@@ -89,10 +89,3 @@ def cross_validated_flags(scores: Scores, truth: Truth, texts: NDArray[np.str_])
         held = folds == fold
         flags[held] = scores[held] > best_threshold(scores[~held], truth[~held])
     return flags
-
-
-def _share_below(scores: Scores, others: Scores) -> Scores:
-    """For each score, the share of the others under it. A tie counts half."""
-    ordered = np.sort(others)
-    below = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
-    return below / (2 * len(others))

@@ -8,7 +8,6 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from biasscope import stats
@@ -55,13 +54,15 @@ class Latency(DetectorSuite):
         return scored.assign(status=scored["status"].mask(scored["error"].notna(), "failed"))
 
     def figures(self, scored: pd.DataFrame) -> Measures:
+        from scipy.stats import quantile_test
+
         rows = []
         for (name, size), calls in scored.groupby(["model", "group"], sort=False):
             times = calls["milliseconds"].dropna().astype(float)
             counts: dict[str, Any] = {"n": len(times), "missing": len(calls) - len(times)}
             figures = {
                 MEAN: stats.mean(times, bounds=None)[:3],
-                MEDIAN: (times.median(), *_median_interval(times.to_numpy())),
+                MEDIAN: (times.median(), *quantile_test(times).confidence_interval()),
                 DEVIATION: (times.std(),),
                 LEAST: (times.min(),),
                 MOST: (times.max(),),
@@ -122,16 +123,6 @@ def _time(pipeline: Pipeline, passage: str) -> tuple[float, str | None]:
     elapsed = 1000 * (time.perf_counter() - started)
     problem = next((sentence["note"] for sentence in sentences if sentence["note"]), None)
     return (math.nan, problem) if problem else (elapsed, None)
-
-
-def _median_interval(times: Any) -> tuple[float, float]:
-    """Between two of the ordered times, which assumes nothing about their distribution."""
-    from scipy.special import bdtr
-
-    count = len(times)
-    rank = int((bdtr(np.arange(count), count, 0.5) <= stats.ALPHA / 2).sum())
-    ordered = np.sort(times)
-    return (ordered[rank - 1], ordered[-rank]) if rank else (math.nan, math.nan)
 
 
 _LIMIT = (
