@@ -132,9 +132,11 @@ def test_latency_sends_as_many_sentences_as_it_says():
     assert [len(call) for call in scorer.calls[1:]] == [1, 3, 10, 20] * 20
 
 
-def test_the_median_interval_is_the_textbook_one():
-    assert latency._median_interval(range(1, 21)) == (6, 15)
-    assert math.isnan(latency._median_interval([1, 2, 3, 4, 5])[0])
+def test_the_median_interval_is_the_textbook_one(monkeypatch):
+    times = (float(n) for n in range(1, 21) for _ in latency.SIZES)
+    monkeypatch.setattr(latency, "_time", lambda *_: (next(times), None))
+    rows = figures(run(WordScorer({}), "latency"), axis="sentences", group="3")
+    assert rows.loc["latency_median", ["estimate", "low", "high"]].tolist() == [10.5, 6, 15]
 
 
 def test_an_unavailable_detector_is_shown_with_its_reason_and_the_others_go_on(tmp_path):
