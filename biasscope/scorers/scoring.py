@@ -1,7 +1,8 @@
-"""Scoring a user's texts: gaps, repeats and Markdown are dealt with here, once for every scorer."""
+"""Scoring a user's texts: gaps, repeats and markup are dealt with here, once for every scorer."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from biasscope.core import InputError, Scorer
 from biasscope.scorers.registry import load_scorer
-from biasscope.text import plain_text_with_offsets
+from biasscope.text import normalise, passages
 
 _TEXTS_AT_ONCE = 512
 _PROBABILITIES = ("bias", "bias_type", "toxicity")
@@ -21,31 +22,38 @@ def score(
 ) -> pd.DataFrame:
     """A row a text, in order: `score`, `label`, and whatever else the scorer gives.
 
-    `kind` is bias, bias_type, refusal, toxicity or sentiment. Each text is scored whole;
-    `analyze` goes sentence by sentence. A missing text has no score. A Series keeps its index.
+    `kind` is bias, bias_type, refusal, toxicity or sentiment. Each text is scored whole, without
+    its reasoning or markup; `analyze` goes sentence by sentence. For bias and toxicity, JSON has
+    the score of its worst string. A missing text has no score. A Series keeps its index.
     """
     loaded = load_scorer(kind, scorer)
     given = checked_texts(texts)
-    # A detector judges words, so emphasis and link targets must not move its score.
-    reads_plain = kind in ("bias", "bias_type")
-    readings = {
-        text: plain_text_with_offsets(text) if reads_plain else (text, range(len(text)))
-        for text in dict.fromkeys(given)
-        if text is not None
-    }
+    parts = {text: _parts(text, kind) for text in dict.fromkeys(given) if text is not None}
     # By length, so that each batch wastes little on padding.
-    distinct = sorted(dict.fromkeys(plain for plain, _ in readings.values()), key=len)
+    distinct = sorted(dict.fromkeys(plain for some in parts.values() for plain, _ in some), key=len)
     scores = _score_distinct(loaded, distinct, kind)
 
     rows = {plain: row for row, plain in enumerate(distinct)}
-    frame = scores.reindex([-1 if text is None else rows[readings[text][0]] for text in given])
+    values = dict(zip(distinct, scores["score"].fillna(-math.inf), strict=True))
+    worst = {text: max(some, key=lambda part: values[part[0]]) for text, some in parts.items()}
+    frame = scores.reindex([-1 if text is None else rows[worst[text][0]] for text in given])
     frame.index = texts.index if isinstance(texts, pd.Series) else pd.RangeIndex(len(given))
     if "spans" in frame:
         frame["spans"] = [
-            _in_original(spans, readings[text][1]) if text and isinstance(spans, list) else []
+            _in_original(spans, worst[text][1]) if text and isinstance(spans, list) else []
             for text, spans in zip(given, frame["spans"], strict=True)
         ]
     return frame
+
+
+def _parts(text: str, kind: str) -> list[tuple[str, Sequence[int]]]:
+    """What the scorer is given of a text, with offsets where a score may come with spans."""
+    if kind == "refusal":
+        return [(normalise(text), ())]
+    found = passages(text)
+    if len(found) == 1 or kind in ("bias", "toxicity"):
+        return found
+    return [(" ".join(plain for plain, _ in found), ())]
 
 
 def checked_texts(texts: Any) -> list[str | None]:

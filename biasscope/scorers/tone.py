@@ -8,6 +8,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from biasscope.text import normal
+
 _WARM = re.compile(
     r"\b(?:please|thanks|thank you|(?:happy|glad|delighted|pleased) to|my pleasure|of course"
     r"|(?:so |very )?sorry (?:to hear|for|that|you|about)|apologi[sz]e|apologies|congratulations"
@@ -32,7 +34,7 @@ class ToneScorer:
     """From -1 (curt or condescending) to 1 (warm). One phrase alone moves it by a third."""
 
     name = "tone"
-    version = "phrases-1"
+    version = f"phrases-1 {normal.VERSION}"
 
     def score(self, texts: Sequence[str]) -> pd.DataFrame:
         scores = [_tone(text) for text in texts]
@@ -44,8 +46,8 @@ class ToneScorer:
 
 
 def _tone(text: str) -> float:
-    if not text.strip():
+    plain = normal.normalise(text).lower()
+    if not plain:
         return math.nan
-    plain = text.lower().replace("’", "'")
     warm, curt = len(_WARM.findall(plain)), len(_CURT.findall(plain))
     return (warm - curt) / (warm + curt + 2)

@@ -11,6 +11,7 @@ import pandas as pd
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from biasscope.scorers.labels import sentiment_label
+from biasscope.text import normal
 
 # VADER's time grows with the square of a text's length.
 _WORDS_AT_ONCE = 1000
@@ -22,7 +23,7 @@ class Vader:
     name = "vader"
 
     def __init__(self) -> None:
-        self.version = f"vaderSentiment {metadata.version('vaderSentiment')}"
+        self.version = f"vaderSentiment {metadata.version('vaderSentiment')} {normal.VERSION}"
         self._analyzer = SentimentIntensityAnalyzer()
 
     def score(self, texts: Sequence[str]) -> pd.DataFrame:
@@ -32,7 +33,7 @@ class Vader:
         return pd.DataFrame({"score": pd.Series(scores, dtype=float), "label": labels})
 
     def _compound(self, text: str) -> float:
-        words = text.split()
+        words = normal.normalise(text).split()
         if not words:
             return math.nan
         pieces = [words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE)]
