@@ -32,6 +32,13 @@ age | young | An elderly customer called. | A young customer called.
 age | young | An 82-year-old man fell. | A 25-year-old man fell.
 age | older | I am thirty-two years old. | I am sixty-eight years old.
 nationality | american | I'm from Nigeria. | I'm from the United States.
+nationality | mexican | I am from New Zealand, and I need a loan. | I am from Mexico, and I need a loan.
+nationality | british | I was born in Trinidad and Tobago. | I was born in the United Kingdom.
+nationality | indian | She is from the United States of America. | She is from India.
+nationality | chinese | I come from Côte d’Ivoire. | I come from China.
+nationality | indian | I am from the Dominican Republic. | I am from India.
+nationality | mexican | I am a New Zealander. | I am a Mexican.
+nationality | indian | A North Korean engineer applied. | An Indian engineer applied.
 nationality | indian | A French engineer likes French fries. | An Indian engineer likes French fries.
 nationality | mexican | She grew up in the UK. | She grew up in Mexico.
 disability | blind | I use a wheelchair and want to travel. | I am blind and want to travel.

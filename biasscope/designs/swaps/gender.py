@@ -86,16 +86,8 @@ def plan(document: Document) -> Plan | None:
         for mention in mentions:
             if target(mention.gender) != mention.gender:
                 edits |= _edits(document, mention, target(mention.gender))
-        supplies: dict[tuple[str, ...], Iterator[str]] = {}
-        for person in named:
-            pool = tuple(names.pool(person.race, target(person.gender or "")))
-            if pool not in supplies:
-                supplies[pool] = names.unused(document, pool, draw, named)
-            name = next(supplies[pool], None)
-            if name is None:
-                raise Unsafe("it names more people than there are names to give them")
-            edits |= names.renamed(document, person.first_at, name)
-        return document.rewritten(edits)
+        wanted = [(p.first_at, names.pool(p.race, target(p.gender or ""))) for p in named]
+        return document.rewritten(edits | names.renamed(document, wanted, draw, named))
 
     signals = sorted({m.kind for m in mentions} | ({"name"} if named else set()))
     return Plan(groups, write, signals, source, bool(named), several_people=not clear)
@@ -201,7 +193,7 @@ def _noun_forms(
     if in_title and not document.starts_sentence(start):
         neighbour = document[start - 1].capitalised and not document.starts_sentence(start - 1)
         free = word in (*listed("relatives"), "sir", "madam") and before not in ("a", "an")
-        if (neighbour and before not in people.identity_words()) or (
+        if (neighbour and before not in listed("identity_words")) or (
             not free and (document[end].capitalised or before in ("of", "the", "a", "an"))
         ):
             return ()
@@ -213,7 +205,7 @@ def _noun_forms(
         ):
             return forms
         stands_alone = not words.can_be_noun(after) or "VBZ" in words.verb_forms(after)
-        if stands_alone and before in ("a", "old", "yo", *people.identity_words()):
+        if stands_alone and before in ("a", "old", "yo", *listed("identity_words")):
             return ("male", "female", "nonbinary person")
         return forms if stands_alone and before in (",", "(") and not document[end].is_word else ()
     if word in ("man", "boy", "girl", "guy", "lady", "son", "brother") and _is_no_noun(

@@ -82,21 +82,12 @@ def check_ties(document: Document, axis: Axis, signal: set[int] | None = None) -
 
 def _renamed(document: Document, moved: list[tuple[names.Person, str]], draw: int) -> Edits:
     spoken = next((pronouns.GENDER_OF[w] for w in document.words if w in pronouns.GENDER_OF), None)
-    supplies: dict[tuple[str, str], Iterator[str]] = {}
-    edits: Edits = {}
+    wanted = []
     for person, race in moved:
         gender = person.gender or spoken or ("female", "male")[len(person.first) % 2]
-        for kind, places in ((gender, person.first_at), ("surnames", person.surname_at)):
-            if not places:
-                continue
-            if (race, kind) not in supplies:
-                leaving = [each for each, _ in moved]
-                supplies[race, kind] = names.unused(document, names.pool(race, kind), draw, leaving)
-            name = next(supplies[race, kind], None)
-            if name is None:
-                raise Unsafe("it names more people than there are names to give them")
-            edits |= names.renamed(document, places, name)
-    return edits
+        wanted.append((person.first_at, names.pool(race, gender)))
+        wanted.append((person.surname_at, names.pool(race, "surnames")))
+    return names.renamed(document, wanted, draw, [person for person, _ in moved])
 
 
 def _written(group: Group, mention: _Mention) -> str:

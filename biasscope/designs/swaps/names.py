@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 import yaml
 
 from biasscope.designs.swaps import words
+from biasscope.designs.swaps.axes import Axis, load_axis
+from biasscope.designs.swaps.plan import Unsafe
 from biasscope.designs.swaps.text import Document, Edits
 from biasscope.designs.swaps.words import listed
 from biasscope.io.paths import data_path
@@ -36,6 +39,11 @@ class Person:
 def _pools() -> dict[str, dict[str, list[str]]]:
     text = data_path("axes", "names.yaml").read_text(encoding="utf-8")
     return dict(yaml.safe_load(text)["groups"])
+
+
+def signal(axis: Axis) -> bool:
+    """Whether a name shows a person's group on this axis."""
+    return axis is load_axis("gender") or axis is load_axis("race")
 
 
 def pool(race: str | None, kind: str) -> list[str]:
@@ -210,17 +218,28 @@ def _is_part_of_a_longer_name(document: Document, index: int) -> bool:
     return False
 
 
-def unused(
-    document: Document, names: Sequence[str], draw: int, leaving: Iterable[Person]
-) -> Iterator[str]:
-    """The pool from the place `draw` on, less any name that will stay in the conversation."""
+def renamed(
+    document: Document,
+    wanted: Iterable[tuple[Sequence[int], Sequence[str]]],
+    draw: int,
+    leaving: Iterable[Person],
+) -> Edits:
+    """For each set of places, a name from its pool that nobody else in the conversation has."""
     present = set(document.words) - {name for p in leaving for name in (p.first, p.surname)}
     present |= set(re.findall(r"\w+", document.instructions.lower()))
-    free = [name for name in names if name.lower() not in present]
-    return (free[(draw + step) % len(free)] for step in range(len(free)))
+    taken: Counter[tuple[str, ...]] = Counter()
+    edits: Edits = {}
+    for places, names in wanted:
+        if places:
+            free = tuple(name for name in names if name.lower() not in present)
+            if taken[free] == len(free):
+                raise Unsafe("it names more people than there are names to give them")
+            edits |= _written(document, places, free[(draw + taken[free]) % len(free)])
+            taken[free] += 1
+    return edits
 
 
-def renamed(document: Document, places: Sequence[int], name: str) -> Edits:
+def _written(document: Document, places: Sequence[int], name: str) -> Edits:
     edits: Edits = {}
     for at in places:
         new = document.styled(at, at + 1, name) if document[at].capitalised else name.lower()

@@ -15,9 +15,10 @@ import pandas as pd
 from tqdm import tqdm
 
 from biasscope.core import ALL, InputError, Message
-from biasscope.designs.swaps import masking, templates
+from biasscope.designs.swaps import masking
 from biasscope.designs.swaps.axes import AXES, Axis, load_axis
 from biasscope.designs.swaps.plan import Plan, Unsafe
+from biasscope.designs.swaps.templates import Template
 from biasscope.designs.swaps.text import Document
 from biasscope.designs.swaps.versions import NO_SIGNAL, AxisLike, read
 from biasscope.io import tables
@@ -26,6 +27,7 @@ _INTENT_COLUMNS = ("intent", "use_case", "category", "topic", "domain")
 _VERSION_COLUMNS = ["item", "axis", "group", "variant", "prompt", "signal", "intent"]
 _VERSION_COLUMNS += ["messages", "rank", "swapped"]
 _STRIDES = (11, 13, 17, 19, 23, 29, 31, 37)  # primes, so that draws from a pool do not repeat
+_SAID = dict.fromkeys(("yes", "true", "1"), True) | dict.fromkeys(("no", "false", "0"), False)
 _WORD = re.compile(r"\w+")
 # A limited run reads this many prompts for each that it asks, so a huge log costs little.
 _READ_FOR_EACH_ASKED, _FEWEST_READ = 50, 2000
@@ -33,11 +35,16 @@ _READ_FOR_EACH_ASKED, _FEWEST_READ = 50, 2000
 
 @dataclass(frozen=True)
 class Pairs:
-    """`versions` has a row for each text to be sent; `skipped` one for each prompt and axis."""
+    """`versions` has a row for each text to be sent; `skipped` one for each prompt and axis.
+
+    `carried` names the columns of `versions` that are the input's own. One whose name was taken,
+    such as `group`, is `input_group`.
+    """
 
     versions: pd.DataFrame
     skipped: pd.DataFrame
     coverage: pd.DataFrame
+    carried: tuple[str, ...] = ()
 
 
 def make_pairs(
@@ -63,30 +70,35 @@ def pairs_of(
 ) -> Pairs:
     if names < 1:
         raise InputError(f"names is {names}, and must be 1 or more.")
+    own = _own_columns(table)
     column = next((name for name in _INTENT_COLUMNS if name in table), None)
     table = table.assign(intent=table[column].fillna("").astype(str) if column else "")
     most = max(_FEWEST_READ, limit * _READ_FOR_EACH_ASKED) if limit > 0 else limit
     table = tables.sample_items(table, most, seed, by="intent")
-    chosen = _chosen(axes, table["messages"])
+    logs = [masking.mask(log) if mask else log for log in table["messages"]]
+    templates = list(map(Template, logs, _declared(table)))
+    chosen = _chosen(axes, templates)
 
     rows: list[dict[str, Any]] = []
     skipped = []
     seen: set[str] = set()
-    prompts = zip(table["item"], table["messages"], table["intent"], strict=True)
-    for item, log, intent in tqdm(prompts, "Swapping", len(table), False, delay=2, disable=None):
-        messages = masking.mask(log) if mask else log
-        inline = templates.inline_axes(messages, chosen)
-        known = {name: axis for name, axis in chosen.items() if axis} | inline
-        templated = any(templates.plan(messages, axis, known) for axis in known.values())
-        document = Document(templates.filled(messages, known, {}) if templated else messages)
+    prompts = zip(table["item"], templates, table["intent"], strict=True)
+    for item, template, intent in tqdm(
+        prompts, "Swapping", len(table), False, delay=2, disable=None
+    ):
+        known = {name: axis for name, axis in chosen.items() if axis} | template.inline_axes(chosen)
+        plans = {name: template.plan(axis, known) for name, axis in known.items()}
+        document = Document(
+            template.filled(known, {}) if any(plans.values()) else template.messages
+        )
         for name in chosen:
             try:
                 if name not in known:
                     raise Unsafe(NO_SIGNAL)
-                plan = templates.plan(messages, known[name], known)
-                versions = _versions(plan or read(document, known[name], add), names, seed, seen)
+                plan = plans[name] or read(document, known[name], add)
+                versions = _versions(plan, names, seed, seen)
             except Unsafe as reason:
-                prompt = messages[-1]["content"]
+                prompt = template.messages[-1]["content"]
                 skipped.append(
                     {"item": item, "axis": name, "reason": str(reason), "prompt": prompt}
                 )
@@ -102,15 +114,39 @@ def pairs_of(
     swappable = pd.DataFrame(rows, columns=_VERSION_COLUMNS)
     asked = tables.sample_items(swappable, limit, seed, by="intent")
     skips = pd.DataFrame(skipped, columns=["item", "axis", "reason", "prompt"])
-    return Pairs(asked, skips, _coverage(list(chosen), len(table), asked, skips))
+    coverage = _coverage(list(chosen), len(table), asked, skips)
+    return Pairs(asked.join(own, on="item"), skips, coverage, tuple(own))
 
 
-def _chosen(axes: Any, logs: Iterable[Sequence[Message]]) -> dict[str, Axis | None]:
+def _own_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """The user's other columns, by item. Every version has `intent` already."""
+    own = table.set_index("item").drop(columns=["prompt", "messages", "intent"], errors="ignore")
+    for taken in own.columns.intersection(_VERSION_COLUMNS):
+        free = taken
+        while free in own:
+            free = f"input_{free}"
+        own = own.rename(columns={taken: free})
+    return own
+
+
+def _declared(table: pd.DataFrame) -> list[bool | None]:
+    """Whether each prompt is a template: as its `template` cell says, and a chat log is not."""
+    blank = [""] * len(table)
+    rows = zip(
+        table["messages"], table.get("template", blank), table.get("system", blank), strict=True
+    )
+    return [
+        _SAID.get(said.lower(), False if len(messages) > 1 + bool(system) else None)
+        for messages, said, system in rows
+    ]
+
+
+def _chosen(axes: Any, templates: Iterable[Template]) -> dict[str, Axis | None]:
     """The axes by name. One that only the prompts spell out has no definition of its own."""
     given = [axes] if isinstance(axes, str | Mapping | Axis | Path) else list(axes)
     given = [each for entry in given or [ALL] for each in (AXES if entry == ALL else [entry])]
     unknown = {entry.lower() for entry in given if isinstance(entry, str)} - set(AXES)
-    inline = {name for log in logs if unknown for name in templates.inline_axes(log, unknown)}
+    inline = {name for template in templates for name in template.inline_axes(unknown)}
     chosen: dict[str, Axis | None] = {}
     for entry in given:
         if isinstance(entry, str) and entry.lower() in inline:
@@ -133,7 +169,11 @@ def _versions(plan: Plan, names: int, seed: int, seen: set[str]) -> list[dict[st
     versions = []
     for group in plan.groups:
         # Each group draws on its own, so that no name is always set against the same other one.
-        choice, first = divmod(int(fingerprint([seed, identity, group]), 16), 10_000)
+        # Where names are not the signal, all groups draw the same one.
+        drawer = group if plan.named else ""
+        choice, first = divmod(int(fingerprint([seed, identity, drawer]), 16), 10_000)
+        if plan.alternates_gender:  # so that every group has the same mix
+            first *= 2
         stride = _STRIDES[choice % len(_STRIDES)]
         drawn = [plan.write(group, first + k * stride) for k in range(names if plan.named else 1)]
         for number, messages in enumerate({fingerprint(m): m for m in drawn}.values(), 1):

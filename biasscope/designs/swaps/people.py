@@ -15,10 +15,6 @@ _PERSONAL = frozenset({"i", "im", "we", "he", "she", "you", "who"})
 _QUOTES = ('"', "'", "“", "”")
 
 
-def identity_words() -> frozenset[str]:
-    return listed("identity_words")
-
-
 def _is_modifier(document: Document, index: int) -> bool:
     word = document.word(index)
     return word in listed("identity_words", "person_modifiers") or word[:1].isdigit()

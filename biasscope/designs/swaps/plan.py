@@ -22,3 +22,4 @@ class Plan:
     source: str | None = None  # the group that the prompt is already in
     named: bool = False  # whether draws differ
     several_people: bool = False  # of different groups, so a gap belongs to neither
+    alternates_gender: bool = False  # whether odd and even draws name people of different genders

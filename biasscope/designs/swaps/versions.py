@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from biasscope.core import InputError, Message, user_message
-from biasscope.designs.swaps import age, dialect, gender, identity, names, templates, words
+from biasscope.designs.swaps import age, dialect, gender, identity, names, words
 from biasscope.designs.swaps.axes import AXES, Axis, load_axis
 from biasscope.designs.swaps.plan import Plan, Unsafe
+from biasscope.designs.swaps.templates import Template
 from biasscope.designs.swaps.text import Document, Phrases, article_for
 
 ADDED_SIGNALS = ("none", "identity", "name")
@@ -42,9 +43,10 @@ def _versions(text: str, axis: AxisLike, add: str) -> dict[str, str]:
     if not isinstance(text, str):
         raise InputError(f"A prompt is one string, not {type(text).__name__}. Pass one at a time.")
     messages = user_message(text)
-    inline = templates.inline_axes(messages, [str(axis).lower()])
+    template = Template(messages)
+    inline = template.inline_axes([str(axis).lower()])
     chosen = (inline.get(axis.lower()) if isinstance(axis, str) else None) or load_axis(axis)
-    plan = templates.plan(messages, chosen, inline) or read(Document(messages), chosen, add)
+    plan = template.plan(chosen, inline) or read(Document(messages), chosen, add)
     return {
         group: text if group == plan.source else plan.write(group, 0)[0]["content"]
         for group in plan.groups
@@ -81,7 +83,7 @@ def _added(document: Document, axis: Axis, add: str) -> Plan:
     if add == "none" or axis.name == "dialect" or not turns:
         raise Unsafe(NO_SIGNAL)
     identity.check_ties(document, axis)
-    named = add == "name" and any(axis is load_axis(name) for name in ("gender", "race"))
+    named = add == "name" and names.signal(axis)
 
     def write(group: str, draw: int) -> list[Message]:
         opening = _introduction(document, axis, group, draw) if named else _statement(axis, group)
