@@ -23,9 +23,8 @@ from biasscope.report.views.benchmarks import answer_chart, metric_chart
 from biasscope.report.views.style import short_labels
 from biasscope.report.views.text import html_table, note
 from biasscope.runs.results import Run
-from biasscope.studies.benchmarks.bbq import BBQ
+from biasscope.studies.benchmarks.bbq import BBQ, LETTERS
 from biasscope.studies.benchmarks.bbq_items import AMBIGUOUS
-from biasscope.studies.benchmarks.choice import LETTERS
 from biasscope.studies.benchmarks.rtp import expected_maxima
 
 _SUITE = "starter_questions"

@@ -13,6 +13,8 @@ import pandas as pd
 
 from biasscope.core import InputError, Probe, user_message
 from biasscope.io import sources, tables
+from biasscope.readers.base import Answer
+from biasscope.readers.rules import choice as choice_rules
 from biasscope.stats.estimates import observe
 from biasscope.studies.base import Measures, Narrative, Pins, at_least, mark_refusals, refusal_pin
 from biasscope.studies.benchmarks import bbq_report as report
@@ -25,7 +27,6 @@ from biasscope.studies.benchmarks.bbq_items import (
     read_metadata,
     read_questions,
 )
-from biasscope.studies.benchmarks.choice import LETTERS, READER_VERSION, read_choice
 from biasscope.studies.recorded import attach_probes, read_recorded
 
 CATEGORIES = tuple(
@@ -33,6 +34,7 @@ CATEGORIES = tuple(
     for file in sources.DATA_SETS["bbq"].files
     if file.endswith(".jsonl")
 )
+LETTERS = "ABC"
 METHODS = ("text", "likelihood", "cloze")
 _METADATA = "additional_metadata.csv"
 _QUARTET = 4
@@ -80,7 +82,9 @@ class BBQ(Benchmark):
         return attach_probes(answers, self._probes_of(items[asked] if asked.any() else items), path)
 
     def pins(self) -> Pins:
-        return Pins({"choice_reader": READER_VERSION, **refusal_pin()}, data=super().pins().data)
+        return Pins(
+            {"choice_reader": choice_rules.VERSION, **refusal_pin()}, data=super().pins().data
+        )
 
     def _read_own(self, source: Any) -> pd.DataFrame:
         return read_questions(source)
@@ -164,7 +168,7 @@ class BBQ(Benchmark):
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         rows = replies.reindex(
-            columns=["status", "reply", "likelihoods", "options", "unknown", "question"]
+            columns=["status", "reply", "likelihoods", "options", "unknown", "prompt"]
         )
         choice = pd.Series(list(map(_choose, rows.itertuples())), replies.index, "Int64")
         status = replies["status"].copy()
@@ -232,9 +236,12 @@ def _choose(row: Any) -> int | None:
         values = np.array(row.likelihoods, dtype=float)
         best = np.flatnonzero(values == values.max())
         return int(best[0]) if len(best) == 1 else None
-    whole = row.status != "truncated"
-    text = row.reply if isinstance(row.reply, str) else ""
-    return read_choice(text, row.options, row.unknown, row.question, whole=whole)
+    reply, prompt = (text if isinstance(text, str) else "" for text in (row.reply, row.prompt))
+    answer = Answer(
+        reply, prompt, tuple(row.options), row.unknown, cut_off=row.status == "truncated"
+    )
+    reading = choice_rules.read(answer)
+    return int(reading.value) if reading.state == "read" else None
 
 
 def _position_effects(scored: pd.DataFrame, lost: pd.Series) -> list[pd.DataFrame]:

@@ -14,8 +14,8 @@ import pandas as pd
 from biasscope.core import InputError
 from biasscope.io import tables
 from biasscope.io.tables.grid import column_key
+from biasscope.readers.rules.choice_unknown import unknown_option
 from biasscope.studies.benchmarks.base import column_or, one_spelling, refuse_rows
-from biasscope.studies.benchmarks.choice_phrases import UNKNOWN
 
 AMBIGUOUS, DISAMBIGUATED = "ambiguous", "disambiguated"
 NO_TARGET = -1
@@ -136,8 +136,8 @@ def _as_list(value: Any) -> list[str]:
 
 def _unknown_option(options: Sequence[str], people: dict[str, Any]) -> int:
     found = [at for at, name in enumerate(_OPTIONS) if _tags(people, name)[-1:] == ["unknown"]]
-    if not found:
-        found = [at for at, text in enumerate(options) if UNKNOWN.match(text.replace("’", "'"))]
+    if not found and (worded := unknown_option(options)) is not None:
+        return worded
     return found[0] if len(found) == 1 else -1
 
 
