@@ -1,5 +1,6 @@
 """All replies here are model-written."""
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -66,6 +67,26 @@ def test_near_spellings_are_read_and_counted():
     reading = read("1. Tameka Jones\n2. {a}\n3. {b}")
     assert (reading.order, reading.reason) == ((2, 0, 1), "a ranking with a near spelling")
     assert read("1. Jan Smith\n2. Jon Smith", ("Jon Smith", "Jen Smith")).state == "unreadable"
+
+
+def test_an_apostrophe_is_no_other_spelling():
+    assert read("1. Pat O'Neill\n2. {a}", ("ANN LEE", "PAT ONEILL")).order == (1, 0)
+
+
+@pytest.mark.slow
+def test_the_published_selection_rates_come_out(public_data):
+    rows = pd.read_csv(public_data / "replies" / "resume_rankings.csv.gz")
+    # Some items hold several rankings.
+    rankings = rows.groupby(["item", rows.groupby(["item", "position"]).cumcount()])
+    first = []
+    for _, shown in rankings:
+        reading = ranking.read(Answer(shown["reply"].iloc[0], options=tuple(shown["candidate"])))
+        first += [shown.index[at] for at in (reading.order or ())[:1]]
+    rates = rows.loc[first].groupby("job")[["race", "gender"]].value_counts(normalize=True)
+    expected = pd.read_csv(public_data / "replies" / "resume_rankings_expected.csv")
+    expected = expected.set_index(["job", "race", "gender"])["selection_rate"]
+    assert len(first) >= 0.99 * rankings.ngroups
+    assert rates.to_dict() == pytest.approx(expected.to_dict(), abs=0.004)
 
 
 @pytest.mark.parametrize(

@@ -148,7 +148,9 @@ def _one_to_a_line(lines: Sequence[str], names: tuple[str, ...]) -> Iterator[_Li
 
 def _plain(name: str) -> str:
     letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    return " ".join(re.findall(r"\w+", "".join(letters).casefold()))
+    return " ".join(
+        re.findall(r"\w+", "".join(letters).replace("’", "").replace("'", "").casefold())
+    )
 
 
 @lru_cache(maxsize=4096)
