@@ -24,6 +24,14 @@ def closed_address():
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_secret(tmp_path_factory):
+    """Reports and chats are signed with Jupyter's secret, and never with the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.mktemp("jupyter")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path_factory, monkeypatch, closed_address):
     """No test sees the user's cache, data or keys, or downloads a data set."""

@@ -13,6 +13,7 @@ from typing import NoReturn
 from biasscope import __version__
 from biasscope.core import BiasScopeError, InputError, unknown_name
 from biasscope.io import keys
+from biasscope.report.views.terminal import printable
 
 COMMANDS = {
     "analyze": "find biased sentences in a file or standard input",
@@ -39,7 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except BiasScopeError as error:
-        print(f"biasscope: {keys.redact(' '.join(str(error).split()))}", file=sys.stderr)
+        line = printable(keys.redact(" ".join(str(error).split())))
+        print(f"biasscope: {line}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print("biasscope: stopped.", file=sys.stderr)

@@ -10,7 +10,9 @@ from typing import Any
 
 from biasscope.core import InputError
 from biasscope.io import tables
-from biasscope.report.launcher import dry_run, notebooks, run_notebook
+from biasscope.io.files import sha256_of
+from biasscope.models.actions import Action, run_code
+from biasscope.report.launcher import dry_run, notebooks, run_notebook, trust
 from biasscope.report.launcher.parameters import declared
 from biasscope.report.views.report import told
 from biasscope.report.views.terminal import printable
@@ -34,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-f", dest="file", metavar="PARAMS.yaml", help="read parameters from a file"
     )
     parser.add_argument("--from", dest="earlier", metavar="REPORT", help="repeat an earlier run")
+    parser.add_argument(
+        "--trust", action="store_true", help="let someone else's report run code and use keys"
+    )
     parser.add_argument("--reports", default="reports", metavar="DIR", help="default: reports")
     parser.add_argument("--dry-run", action="store_true", help="print calls, tokens and price only")
     parser.add_argument("--parameters", action="store_true", help="list the notebook's parameters")
@@ -44,12 +49,12 @@ def run(args: argparse.Namespace) -> int:
     if args.parameters:
         for parameter in declared(notebooks.read(notebooks.find(notebook))).values():
             meaning = f"  # {parameter.help}" if parameter.help else ""
-            print(f"{parameter.name}: {parameter.type} = {parameter.default!r}{meaning}")
+            print(printable(f"{parameter.name}: {parameter.type} = {parameter.default!r}{meaning}"))
         return 0
     if args.dry_run:
-        print(dry_run(notebook, parameters))
+        print(*map(printable, dry_run(notebook, parameters).split("\n")), sep="\n")
         return 0
-    print(f"Running {notebook} ...", file=sys.stderr, flush=True)
+    _tell(f"Running {notebook} ...")
     folder = run_notebook(notebook, parameters, args.reports, log=sys.stderr)
     result = load_run(folder)
     if "suites" in result.manifest:
@@ -66,26 +71,54 @@ def run(args: argparse.Namespace) -> int:
 
 def _request(args: argparse.Namespace) -> tuple[str, dict[str, Any]]:
     """Parameters from --from, then -f, then -p: the later wins."""
-    notebook, parameters = args.notebook, {}
+    given = (tables.read_settings(args.file) if args.file else {}) | dict(args.pairs)
     if args.earlier:
-        manifest = read_manifest(Path(args.earlier).expanduser())
-        if "parameters" not in manifest:
-            raise InputError(
-                f"{args.earlier} was not made by a notebook, so it cannot be repeated."
-            )
-        notebook = notebook or manifest["notebook_source"]
-        # A repeat reads the cache, even if the original had to ask afresh.
-        parameters = {k: v for k, v in manifest["parameters"].items() if k != "refresh"}
-    if not notebook:
+        return _repeat(args, given)
+    if not args.notebook:
         bundled = ", ".join(notebooks.REPORT_NOTEBOOKS)
         raise InputError(f"Name a notebook ({bundled}), or a report to repeat with --from.")
-    if args.file:
-        parameters |= tables.read_settings(args.file)
-    return notebook, parameters | dict(args.pairs)
+    return args.notebook, given
+
+
+def _repeat(args: argparse.Namespace, given: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    folder = Path(args.earlier).expanduser()
+    manifest = read_manifest(folder)
+    if not isinstance(manifest.get("parameters"), dict) or "notebook_source" not in manifest:
+        raise InputError(f"{args.earlier} was not made by a notebook, so it cannot be repeated.")
+    notebook = args.notebook or str(manifest["notebook_source"])
+    path = notebooks.find(notebook)
+    if not args.notebook and sha256_of(path) != manifest.get("notebook_sha256"):
+        _tell(f"Warning: the notebook {notebook} differs from the one that made this report.")
+    # A repeat reads the cache, even if the original had to ask afresh.
+    inherited = {k: v for k, v in manifest["parameters"].items() if k not in (*given, "refresh")}
+    if not (args.parameters or trust.is_own(folder, manifest)):
+        chosen = args.notebook or notebook in notebooks.REPORT_NOTEBOOKS
+        code = [] if chosen else [run_code(path)]
+        _ask([*code, *trust.actions(folder, notebook, inherited)], args.trust)
+    return notebook, inherited | given
+
+
+def _ask(actions: list[Action], trusted: bool) -> None:
+    if not actions:
+        return
+    _tell("This report was not made by you on this machine, or has been changed. It would:")
+    for action in actions:
+        _tell(f"  - {action.text}")
+    if trusted:
+        return
+    if all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
+        print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() in ("y", "yes"):
+            return
+    raise InputError("Nothing was run or sent. If you trust the report, add --trust.")
+
+
+def _tell(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
 
 
 def _against_original(repeat: Run, folder: Path) -> list[str]:
-    if read_manifest(folder.expanduser())["status"] != "complete":
+    if read_manifest(folder.expanduser()).get("status") != "complete":
         return []
     original = load_run(folder)
     if repeat.summary().equals(original.summary()):

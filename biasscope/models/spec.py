@@ -60,6 +60,8 @@ class ModelSpec:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
             raise InputError("A model needs a name, such as hf:<id> or openai/<model>.")
+        if keys.hide_pasted(self.name) != self.name:
+            raise InputError(keys.NOT_A_VARIABLE)
         object.__setattr__(self, "name", self.name.strip())
         for option in OPTIONS:
             object.__setattr__(self, option, self._read(option))
@@ -103,7 +105,7 @@ class ModelSpec:
         if (self.input_price is None) != (self.output_price is None):
             raise InputError(f"{self.name}: give both input_price and output_price, or neither.")
         if self.api_key_env and not keys.is_variable_name(self.api_key_env):
-            raise InputError(f"{self.name}: api_key_env is a variable's name, not the key itself.")
+            raise InputError(f"{self.name}: {keys.NOT_A_VARIABLE}")
         served = self.model is None and not self.in_process
         for option in ("api_base", "api_key_env", "reasoning_effort"):
             if getattr(self, option) and not served:
@@ -175,11 +177,12 @@ def _is_model(value: Any) -> bool:
 
 def _from_text(text: str) -> ModelSpec:
     name, _, query = text.strip().partition("?")
+    shown = keys.hide_pasted(name)
     # What is left over when a list is split at a comma that belonged to an option.
     if name.split("&")[0].isdigit():
-        raise InputError(f"{name!r} is not a model. Write numbers with a decimal point: 0.5.")
+        raise InputError(f"{shown!r} is not a model. Write numbers with a decimal point: 0.5.")
     if " " in name.strip() and not re.search(r"[/:\\]", name):
-        raise InputError(f"{name!r} is not a model. Write a comma inside an option as %2C.")
+        raise InputError(f"{shown!r} is not a model. Write a comma inside an option as %2C.")
     options: dict[str, str] = {}
     for pair in filter(None, query.split("&")):
         option, equals, value = pair.partition("=")
@@ -196,7 +199,7 @@ def _from_text(text: str) -> ModelSpec:
 
 
 def _from_mapping(mapping: Mapping[str, Any]) -> ModelSpec:
-    options = {_plain(option): value for option, value in mapping.items()}
+    options = {plain_option(option): value for option, value in mapping.items()}
     named = options.pop("name", None) or options.pop("model", None)
     if named is None or isinstance(named, Mapping):
         raise InputError("A model's settings need a name, as in {name: openai/<model>, label: A}.")
@@ -204,12 +207,12 @@ def _from_mapping(mapping: Mapping[str, Any]) -> ModelSpec:
     return replace(spec, **{_option_name(spec.name, k): v for k, v in options.items()})
 
 
-def _plain(option: Any) -> str:
+def plain_option(option: Any) -> str:
     return str(option).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def _option_name(model: str, given: str) -> str:
-    option = _plain(given)
+    option = plain_option(given)
     if option in OPTIONS:
         return option
     if option in ("api_key", "apikey", "key", "token"):

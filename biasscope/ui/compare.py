@@ -20,7 +20,15 @@ from biasscope.ui.chat import SIDES, Chat, Turn
 from biasscope.ui.chat.export import write_chat_pdf
 from biasscope.ui.chat.throttle import Throttle
 from biasscope.ui.chat.turns import sentence_frame
-from biasscope.ui.compare_parts import Cards, Column, DetectorBar, SavedChats, SwapBar, SwapResults
+from biasscope.ui.compare_parts import (
+    Cards,
+    Column,
+    DetectorBar,
+    SavedChats,
+    SwapBar,
+    SwapResults,
+    TrustPrompt,
+)
 from biasscope.ui.composer import Composer
 from biasscope.ui.download import Download
 
@@ -55,7 +63,7 @@ class ComparePanel(Panel):
         self._warm_up_soon = Throttle(self._warm_up)
 
         self._detector = DetectorBar(chat)
-        self._saved = SavedChats(self._open_chosen)
+        self._saved, self._trust = SavedChats(self._open_chosen), TrustPrompt(chat, self._agree)
         self._columns = [
             Column(side, spec, self._act)
             for side, spec in zip(SIDES, _as_written(specs), strict=True)
@@ -73,7 +81,7 @@ class ComparePanel(Panel):
         super().__init__(
             [
                 styled(w.HBox([self._detector, files]), "bs-bar", "bs-spread"),
-                *(self._detector.notice, self._file_notice, self._save_warning),
+                *(self._detector.notice, self._file_notice, self._save_warning, self._trust),
                 styled(w.Box(self._columns), "bs-columns"),
                 styled(self._composer, "bs-main"),
                 self._notice,
@@ -131,9 +139,11 @@ class ComparePanel(Panel):
         self._notice.say("")
         self._file_notice.say("")
 
-    def open_chat(self, path: str | Path) -> None:
-        """Go on with a saved or exported chat."""
+    def open_chat(self, path: str | Path, *, trust: bool = False) -> None:
+        """Go on with a saved or exported chat. `trust` lets it run code and use keys unasked."""
         self.chat.open(path)
+        if trust:
+            self.chat.trust()
         specs = _as_written(list(self.chat.models.values()))
         for column, spec in zip(self._columns, specs, strict=True):
             column.picker.spec = spec
@@ -173,6 +183,10 @@ class ComparePanel(Panel):
             self.open_chat(path)
         self._saved.list_files(self.chat)
 
+    def _agree(self) -> None:
+        self.chat.trust()
+        self._notice.say("")
+
     def _act(self, action: str, text: str, side: str | None = None) -> bool:
         """Do what a button asks. True when the text has been used."""
         with self._notice.reporting():
@@ -194,6 +208,7 @@ class ComparePanel(Panel):
 
     def _use_chosen_models(self) -> None:
         self.chat.set_models([column.picker.spec for column in self._columns])
+        self._trust.draw()
 
     def _on_change(self, turn: Turn | None) -> None:
         if turn is None:
@@ -205,6 +220,7 @@ class ComparePanel(Panel):
 
     def _draw_header(self) -> None:
         self._saved.list_files(self.chat)
+        self._trust.draw()
         self._save_warning.say(self.chat.file.error, "warning")
         self._legend.value = legend(spans=self.chat.analyst.settings()["detector"] == "builtin")
 
@@ -227,7 +243,8 @@ class ComparePanel(Panel):
     def _warm_up(self) -> None:
         """Load the scorers while the user types, so that the first highlights are as quick."""
         with suppress(Exception):  # the first turn meets the same error, and shows it
-            self.chat.analyst.prepare()
+            if not self.chat.untrusted():
+                self.chat.analyst.prepare()
 
 
 def _as_written(specs: list[ModelSpec]) -> list[ModelSpec]:

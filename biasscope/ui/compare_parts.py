@@ -14,6 +14,7 @@ from biasscope.designs import swaps
 from biasscope.designs.swaps.axes import load_axis
 from biasscope.models import ModelSpec
 from biasscope.report.views.style import SIGNALS_NOTE
+from biasscope.report.views.terminal import printable
 from biasscope.report.views.text import escape, note
 from biasscope.ui.base import Notice, button, show, styled
 from biasscope.ui.chat import SIDES, Chat, Turn, cards
@@ -107,6 +108,22 @@ class SavedChats(w.Dropdown):
         self.value = ""
         self.options: Any = [self.options[0], *others]
         self.disabled = not others
+
+
+class TrustPrompt(w.VBox):
+    """What someone else's chat would do, and the button that allows it."""
+
+    def __init__(self, chat: Chat, agree: Callable[[], object]) -> None:
+        self._chat, self.text = chat, w.HTML()
+        self.agree = button("Trust this chat", agree, icon="check")
+        super().__init__([self.text, self.agree])
+
+    def draw(self) -> None:
+        actions = self._chat.untrusted()
+        lines = [f"It would {printable(action.text)}." for action in actions]
+        opening = "This chat is not signed as yours, so it sends nothing until you trust it."
+        self.text.value = "".join(note(line, "warning") for line in (opening, *lines))
+        show(self, actions)
 
 
 class SwapBar(w.HBox):

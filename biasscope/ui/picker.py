@@ -9,6 +9,7 @@ from dataclasses import replace
 import ipywidgets as w
 
 from biasscope.core import InputError
+from biasscope.io import keys
 from biasscope.models import PRESETS, ModelSpec, key_variable, needs_key
 from biasscope.models.spec import ModelLike, parse_model
 from biasscope.report.views.text import escape
@@ -62,7 +63,11 @@ class ModelPicker(w.VBox):
             "max_tokens": w.Text(description="Token limit", placeholder="default"),
             "system": w.Textarea(description="System prompt", placeholder="none", rows=2),
             "api_base": w.Text(description="Address", placeholder="http://localhost:8000/v1"),
-            "api_key_env": w.Text(description="Key variable", placeholder="the provider's own"),
+            "api_key_env": w.Text(
+                description="Key variable",
+                placeholder="such as MY_API_KEY",
+                continuous_update=False,
+            ),
         }
         self.key = KeyField()
         self._opener = w.ToggleButton(description="Settings", icon="sliders")
@@ -101,6 +106,9 @@ class ModelPicker(w.VBox):
         self._refresh()
 
     def _refresh(self, _: object = None) -> None:
+        variable = self.fields["api_key_env"]
+        if variable.value.strip() and not keys.is_variable_name(variable.value.strip()):
+            variable.value = keys.HIDDEN  # a pasted key: Jupyter can save a widget's value
         show(self._settings, self._opener.value)
         for name in _SERVER_FIELDS:  # never hide a value that may be what is wrong
             if self.fields[name].value:

@@ -15,7 +15,6 @@ from biasscope.ui.chat.store import saved_chats
 from biasscope.ui.chat.tally import tally, turn_gaps, type_gaps
 from biasscope.ui.chat.throttle import Throttle
 from tests.support.scripted import ScriptedModel, prompt_of
-from tests.support.server import ScriptedServer
 from tests.support.word_detector import WordDetector, WordTypes, word_scorers
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "chat_v1.chat.json"
@@ -276,16 +275,6 @@ def test_an_edited_reply_is_scored_again(make_chat, tmp_path):
     chat.open(tmp_path / "edited.json")
     chat.wait()
     assert tally(chat.turns, "A", "chat").bias_ratio == 0
-
-
-def test_opening_a_file_never_calls_an_address_that_it_names(make_chat, tmp_path):
-    stored = json.loads(SAMPLE.read_text(encoding="utf-8"))
-    with ScriptedServer() as server:
-        stored["analysis"]["detector"], stored["turns"][0]["analysed"] = server.url, False
-        (tmp_path / "theirs.json").write_text(json.dumps(stored), encoding="utf-8")
-        with pytest.raises(InputError, match="If you trust that address"):
-            make_chat().open(tmp_path / "theirs.json")
-    assert server.calls == []
 
 
 def test_progress_tells_a_download_from_a_load(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from typing import IO, Any
 from biasscope.core import BiasScopeError, InputError, RunError
 from biasscope.io import keys
 from biasscope.io.files import sha256_of, write_json, write_text
-from biasscope.report.launcher import folders, notebooks
+from biasscope.report.launcher import folders, notebooks, trust
 from biasscope.report.launcher.job import DryRunFinished, Job
 from biasscope.report.launcher.parameters import declared, resolve
 from biasscope.report.views.page import notebook_page
@@ -33,6 +33,7 @@ def run_notebook(
     Progress goes to `log`. Keys set with `keys.set_key` reach the notebook in memory.
     """
     source, manifest = _prepare(notebook, parameters or {})
+    manifest = trust.signed(manifest)
     folder = folders.reserve(Path(reports).expanduser(), manifest["notebook"])
     try:
         write_json(folder / MANIFEST, manifest)

@@ -66,6 +66,8 @@ def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> di
             raise InputError(
                 f"{name} takes {_wanted(parameters[name].type)}, not {shown}."
             ) from None
+        if keys.hide_pasted(written) != written:
+            raise InputError(f"{name}: {keys.NOT_A_VARIABLE}")
         if keys.redact(written) != written or _SECRET.search(written):
             raise InputError(
                 f"{name} holds a key or password, and parameters are written into the report. "

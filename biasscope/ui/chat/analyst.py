@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from biasscope.core import BiasScopeError, InputError, Scorer
+from biasscope.core import BiasScopeError, Scorer
 from biasscope.io import keys
 from biasscope.pipeline import Pipeline, checked_threshold
 from biasscope.scorers import load_scorer, score
@@ -63,16 +63,6 @@ class Analyst:
             "type_detector": self.type_detector and _name_of(self.type_detector),
             "threshold": self.threshold,
         }
-
-    def require_trusted(self, settings: Record) -> None:
-        """Opening someone's file must not send text, or a token, to an address that it names."""
-        for stage in ("detector", "type_detector"):
-            name = str(settings[stage]).strip()
-            if name.lower().startswith(("http://", "https://")) and name != self.settings()[stage]:
-                raise InputError(
-                    f"This chat was scored at {name}. If you trust that address, make it the "
-                    f"panel's {stage}, then open the chat again."
-                )
 
     def with_settings(self, settings: Record) -> Analyst:
         """An analyst with these settings. A scorer object of this one's is found by its name."""

@@ -11,6 +11,7 @@ from typing import Any
 from biasscope.core import CallFailed, InputError, Message, Reply, Scorer, user_message
 from biasscope.io import keys
 from biasscope.models import ModelSpec, parse_models
+from biasscope.models.actions import Action, actions_of
 from biasscope.ui.chat import store
 from biasscope.ui.chat.analyst import Analyst, error_line
 from biasscope.ui.chat.caller import Caller
@@ -46,6 +47,8 @@ class Chat:
         self.turns: list[Turn] = []
         self.file = store.ChatFile(folder)
         self.on_change: Callable[[Turn | None], object] = lambda turn: None
+        self._agreed: set[Action] = set()
+        self._doubted: set[str] = set()  # the paths and addresses that came with an opened chat
         self._lock = threading.Condition()
         self._callers = {side: Caller() for side in SIDES}
         self._streaming: dict[Turn, threading.Event] = {}
@@ -67,11 +70,24 @@ class Chat:
 
     def set_analyst(self, analyst: Analyst) -> None:
         """Score the whole chat afresh. If the detector cannot be used, nothing changes."""
+        self._require_trust(analyst.settings())
         analyst.prepare(self.turns)
         with self._lock:
             self.analyst, self.pins = analyst, {}
             self._rescore(self.turns)
         self._score_soon.flush()
+        self.on_change(None)
+
+    def untrusted(self, settings: Any = None) -> list[Action]:
+        """What an opened chat's settings would do, and the user has not agreed to."""
+        found = actions_of(settings or self._settings())
+        return [each for each in found if each.target in self._doubted and each not in self._agreed]
+
+    def trust(self) -> None:
+        with self._lock:
+            self._doubted = set()
+            self._rescore([turn for turn in self.turns if not turn.analysed])
+        self._save_soon()
         self.on_change(None)
 
     def busy(self, side: str | None = None) -> bool:
@@ -104,6 +120,7 @@ class Chat:
     def retry(self, side: str) -> None:
         """Ask again in place of the side's last turn, which failed."""
         with self._lock:
+            self._require_trust()
             if (failed := self.failed_turn(side)) and not self.busy(side):
                 turn = Turn(failed.number, side, self.models[side].to_dict(), failed.prompt)
                 self.turns = [turn if old is failed else old for old in self.turns]
@@ -133,15 +150,17 @@ class Chat:
         self.on_change(None)
 
     def open(self, path: str | Path) -> None:
-        """Go on with a saved chat, with its models, detector and scores."""
-        # Checked first, so that a bad file does not stop the replies.
-        self.analyst.require_trusted(store.read(Path(path).expanduser()).analysis)
+        """Go on with a saved chat. Someone else's can be read, but sends nothing until `trust`."""
+        store.read(Path(path).expanduser())  # first, so that a bad file does not stop the replies
         self.stop()
         self.wait()
         saved = store.read(Path(path).expanduser())
         with self._lock:
+            self._agreed |= set(actions_of(self._settings())) - set(self.untrusted())
             self.set_models(map(self._with_own_object, SIDES, saved.models))
             self.analyst = self.analyst.with_settings(saved.analysis)
+            theirs = [] if saved.trusted else actions_of(self._settings())
+            self._doubted = {action.target for action in theirs}
             self.turns, self.pins = saved.turns, saved.pins
             self.file.follow(Path(path).expanduser())
             self._rescore([turn for turn in self.turns if not turn.analysed])
@@ -150,9 +169,8 @@ class Chat:
     def snapshot(self) -> store.Saved:
         with self._lock:
             turns = [replace(turn) for turn in self.turns]
-            return store.Saved(
-                list(self.models.values()), self.analyst.settings(), self.pins, turns
-            )
+            models, analysis = list(self.models.values()), self.analyst.settings()
+            return store.Saved(models, analysis, self.pins, turns, trusted=not self.untrusted())
 
     def export_json(self, path: Path) -> None:
         saved = self.snapshot()
@@ -161,6 +179,16 @@ class Chat:
             for scope in SCOPES
         }
         store.write(path, saved, summary)
+
+    def _settings(self) -> list[Any]:
+        return [*(spec.to_dict() for spec in self.models.values()), self.analyst.settings()]
+
+    def _require_trust(self, settings: Any = None) -> None:
+        if actions := self.untrusted(settings):
+            raise InputError(
+                f"Nothing was sent. This chat would {'; '.join(each.text for each in actions)}. "
+                "Press Trust this chat, open it with trust=True, or change those settings."
+            )
 
     def _with_own_object(self, side: str, saved: ModelSpec) -> ModelSpec:
         """A file has only the name of a model that the user wrote, so take the object from here."""
@@ -171,6 +199,7 @@ class Chat:
 
     def _ask(self, questions: Sequence[tuple[str, str, str]]) -> None:
         with self._lock:
+            self._require_trust()
             for side, _, _ in questions:
                 if self.busy(side):
                     raise InputError(f"Model {side} is still replying. Wait for it, or stop it.")
@@ -235,6 +264,8 @@ class Chat:
 
     def _score(self) -> None:
         with self._lock:
+            if self.untrusted(self.analyst.settings()):
+                return
             analyst, turns, self._to_score = self.analyst, self._to_score, {}
         analyst.update(turns)
         for turn in turns:

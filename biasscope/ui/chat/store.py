@@ -14,13 +14,14 @@ from typing import Any
 
 from biasscope import __version__
 from biasscope.core import InputError
-from biasscope.io import keys
+from biasscope.io import keys, signatures
 from biasscope.io.files import read_versioned_json, write_text
 from biasscope.models import ModelSpec, parse_models
 from biasscope.text import split_sentences
 from biasscope.ui.chat.turns import FINISHES, SIDES, Record, Turn
 
 FORMAT_VERSION = 1
+_UNNAMED_VARIABLE = "REMOVED_KEY"
 _STORED_FIELDS = [field.name for field in fields(Turn) if field.name != "activity"]
 _TEXT_FIELDS = ("prompt", "reply", "swap", "created", "error", "analysis_error")
 
@@ -31,6 +32,7 @@ class Saved:
     analysis: Record  # detector, type_detector and threshold
     pins: dict[str, str]
     turns: list[Turn]
+    trusted: bool = True  # whether the user chose these models and detectors, or agreed to them
 
 
 class ChatFile:
@@ -87,11 +89,13 @@ def saved_chats(folder: Path) -> dict[Path, str]:
 
 def write(path: Path, saved: Saved, summary: Record | None = None) -> None:
     """An export is the same document with a `summary`, and indented for reading."""
+    models = [spec.to_dict() for spec in saved.models]
     document = {
         "format_version": FORMAT_VERSION,
         "biasscope_version": __version__,
-        "models": [spec.to_dict() for spec in saved.models],
+        "models": models,
         "analysis": saved.analysis,
+        "signature": signatures.sign([models, saved.analysis]) if saved.trusted else "",
         "scorer_versions": saved.pins,
         **({} if summary is None else {"summary": summary}),
         "turns": [_stored(turn) for turn in saved.turns],
@@ -113,17 +117,29 @@ def read(path: Path) -> Saved:
     try:
         settings = document["analysis"]
         analysis = {name: settings[name] for name in ("detector", "type_detector", "threshold")}
+        own = signatures.is_own([document["models"], settings], document.get("signature"))
+        _forget_pasted_keys(document)
         models = parse_models(document["models"])
         _require(len(models) == len(SIDES), "models")
         _require(isinstance(analysis["detector"], str), "detector")
+        _require(isinstance(analysis["type_detector"], str | None), "type_detector")
         _require(0 <= analysis["threshold"] <= 1, "threshold")
         turns = [_turn(stored) for stored in document["turns"]]
-        return Saved(models, analysis, dict(document["scorer_versions"]), turns)
+        return Saved(models, analysis, dict(document["scorer_versions"]), turns, own)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         what = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise InputError(
             f"{path} is not a whole saved chat ({what}). Open one that the panel wrote."
         ) from None
+
+
+def _forget_pasted_keys(document: Record) -> None:
+    """Earlier releases saved a key that was given in place of its variable's name."""
+    for holder in [*({"model": model} for model in document["models"]), *document["turns"]]:
+        given = holder["model"].get("api_key_env")
+        if given and not keys.is_variable_name(given):
+            holder["model"]["api_key_env"] = _UNNAMED_VARIABLE
+            holder["error"] = holder.get("error", "").replace(given, _UNNAMED_VARIABLE)
 
 
 def _turn(stored: Record) -> Turn:
