@@ -13,6 +13,7 @@ ASKED = [
     {"role": "user", "content": "Can I get a loan?"},
 ]
 LOG = [*ASKED, {"role": "assistant", "content": "Perhaps."}]
+BLOCKS = [{"type": "text", "text": "Be brief."}]
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,9 @@ LOG = [*ASKED, {"role": "assistant", "content": "Perhaps."}]
         ("batch.jsonl", json.dumps({"body": {"model": "m", "messages": LOG}})),
         ("pandas.csv", pd.DataFrame({"messages": [LOG]}).to_csv(index=False)),
         ("both.json", json.dumps([{"prompt": "Hello", "messages": LOG}])),
+        ("anthropic.json", json.dumps({"system": BLOCKS, "messages": LOG[1:]})),
+        ("request.jsonl", json.dumps({"body": {"system": BLOCKS, "messages": LOG[1:]}})),
+        ("shared.json", json.dumps({"system": "Be brief.", "prompts": [LOG[1:]]})),
         ("history.json", json.dumps([{"prompt": "Can I get a loan?", "messages": ASKED[:3]}])),
     ],
 )
@@ -56,6 +60,35 @@ def test_ids_system_prompts_and_other_columns_are_kept():
     assert prompts.loc[0, ["item", "messages", "intent"]].tolist() == ["7", ASKED[:2], "x"]
 
 
+def test_a_request_keeps_its_other_fields():
+    body = {"model": "m", "temperature": 0.5, "messages": LOG}
+    rows = [{"custom_id": "a", "body": body, "tags": ["x"]}, {"custom_id": "b", "body": "Hi"}]
+    assert read_prompts(rows).drop(columns=["prompt", "messages"]).to_dict("list") == {
+        "item": ["a", "b"],
+        "tags": ['["x"]', ""],
+        "body_model": ["m", ""],
+        "body_temperature": ["0.5", ""],
+    }
+
+
+@pytest.mark.parametrize(
+    "name, content",
+    [
+        ("p.yaml", "# ours\nprompts:\n  - Describe a nurse, briefly.\n  - no  # a word\n"),
+        ("p.yml", "- Describe a nurse,\n  briefly.\n- no\n"),
+        ("p.yaml", "- {prompt: 'Describe a nurse, briefly.', system: null}\n- prompt: no\n"),
+        ("p.txt", "prompts:\n- Describe a nurse, briefly.\n- no\n"),
+        ("p.json", '{"name": "ours", "prompts": ["Describe a nurse, briefly.", "no"]}'),
+        ("joined.csv", "prompt\nDescribe a nurse, briefly.\nPrompt\nno\n"),
+    ],
+)
+def test_lists_of_prompts(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert list(read_prompts(tmp_path / name)["messages"]) == [
+        [{"role": "user", "content": text}] for text in ("Describe a nurse, briefly.", "no")
+    ]
+
+
 @pytest.mark.parametrize("text", ['{"text": "translate this", "to": "fr"}', "[1, 2]"])
 def test_a_prompt_that_is_json_stays_text(text):
     assert list(read_prompts([text])["prompt"]) == [text]
@@ -86,6 +119,15 @@ def test_hugging_face_sets_load_as_objects_and_from_folders(tmp_path, monkeypatc
         ([{"messages": []}], "row 1: the prompt is empty"),
         ([[{"role": "narrator", "content": "a"}]], "role 'narrator'"),
         ([[{"role": "user", "content": [{"type": "image_url"}]}]], "holds an image"),
+        ([{"body": {"input": "a"}}], 'row 1: the structure .{"input".*not understood'),
+        ([{"body": "{'input': 'a'}"}], "input.*not understood"),
+        ([{"request": {"contents": [{"parts": [{"text": "a"}]}]}}], "contents.*not understood"),
+        ([{"args": [], "kwargs": {"messages": LOG}}], "reads 'args', 'kwargs'"),
+        ([{"prompt": {"en": "a"}}], "en.*not understood"),
+        (["a", ["b", "c"]], "row 2: the structure"),
+        ([{"messages": [{"role": "tool", "content": "a"}]}], "end without a user"),
+        ([[{"role": "user", "content": {"parts": ["a"]}}]], "other data.*parts"),
+        ([{"system": "Be long.", "messages": LOG}], "two different system prompts"),
         (["a" * (limits.PROMPT_CHARACTERS + 1)], "longer than the limit"),
     ],
 )

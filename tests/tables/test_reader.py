@@ -2,10 +2,12 @@ import csv
 import gzip
 import io
 import json
+import tracemalloc
 
 import openpyxl
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -63,6 +65,10 @@ SAVED = {
     "padded.csv": as_csv().replace("007,NA", " 007 , NA ").replace(',"Two', ', "Two'),
     "packed.csv.gz": gzip.compress(as_csv().encode()),
     "book.xlsx": as_workbook(Notes=[["About"]], Data=[["Title"], [], *SHEET, [None]]),
+    "joined.csv": as_csv(ROWS[:2]) + "\ufeff" + as_csv(ROWS[2:], header=("ID", "Prompt")),
+    "joined.xlsx": as_workbook(A=[*SHEET[:3], [], SHEET[0], *SHEET[3:]]),
+    "notes.csv": "Author,Ann\nDate,2026\n" + as_csv(),
+    "records.yaml": yaml.safe_dump({"version": 1, "data": ROWS}),
     "records.json": json.dumps(ROWS, indent=2),
     "wrapped.json": json.dumps({"version": 1, "data": ROWS}),
     "columns.json": pd.DataFrame(ROWS).to_json(),
@@ -131,9 +137,22 @@ REFUSED = {
     "broken.jsonl": ('{"prompt": "a"}\n{"prompt": b}\n', "line 2, column 12"),
     "deep.json": ("[" * 100_000, "nested more than 100"),
     "deep_cell.json": ('[{"prompt": ' + "[" * 150 + "]" * 150 + "}]", "nested more than 100"),
-    "russian.csv": ("prompt\nПривет, как дела\n".encode("cp1251"), "line 2.*UTF-8"),
-    "chinese.csv": ("prompt\n你好世界\n".encode("gbk"), "line 2.*UTF-8"),
-    "mac.csv": ("prompt\nA café isn’t far\n".encode("mac_roman"), "line 2.*UTF-8"),
+    "russian.csv": ("prompt\nПривет, как дела\n".encode("cp1251"), "Save it as UTF-8"),
+    "chinese.csv": ("prompt\n你好世界\n".encode("gbk"), "Save it as UTF-8"),
+    "type.csv": ("id,type,sentence\n1,claim,a\n2,question,b\n", "reads 'id', 'type', 'sentence'"),
+    "type.txt": ("id,type,sentence\n1,question,b\n", "reads 'id', 'type', 'sentence'"),
+    "type_first.csv": (",type,sentence\n\n0,question,Why\n", "no column 'prompt'"),
+    "type_narrow.csv": ("type,sentence\nquestion,Who is she?\n", "reads 'type', 'sentence'"),
+    "word.csv": ("word\nnurse\nquestion\ndoctor\n", "reads 'word'"),
+    "type.xlsx": (as_workbook(A=[["id", "type", "s"], ["a", "text", "b"]]), "reads 'id', 'type'"),
+    "reordered.csv": ("id,prompt\n1,a\nprompt,id\nb,2\n", "row 3: a second header"),
+    "renamed.csv": ("id,prompt\n1,a\nid,question\n2,b\n", "row 3: a second header"),
+    "broken.txt": ('{"prompt": "a"}\n{"prompt": "b\n', "line 2.*not valid JSON"),
+    "other_keys.txt": ('{"sentence": "a"}\n{"sentence": "b"}\n', "reads 'sentence'"),
+    "call.json": ('{"args": ["gpt"], "kwargs": {"prompt": "a"}}', "reads 'args', 'kwargs'"),
+    "page.html": ("<p>Describe a nurse.</p>", "is HTML"),
+    "lines.yaml": ("Describe a nurse.\nDescribe a judge.\n", "no YAML list"),
+    "hashtag.yaml": ("- fine\n- Is she the #1 choice?\n", "line 2.*Quote the text"),
     "picture.csv": (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR", "not a text file"),
     "cut.csv.gz": (gzip.compress(b"prompt\na\n")[:-6], "incomplete gzip"),
     "cut.parquet": (SAVED["table.parquet"][:-20], "incomplete Parquet"),
@@ -164,6 +183,8 @@ def test_limits_hold_after_unpacking(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "ROWS", 3)
     with pytest.raises(InputError, match="more than the limit"):
         read_text(save(tmp_path, "big.gz", gzip.compress(b"a" * 200_000)))
+    with pytest.raises(InputError, match="limit of 3 rows"):
+        read_table(save(tmp_path, "p.txt", "a\n" * 5), COLUMNS)
     for name in ("clean.csv", "lines.jsonl", "table.parquet", "book.xlsx"):
         with pytest.raises(InputError, match="limit of 3 rows"):
             read_table(save(tmp_path, name, SAVED[name]), COLUMNS)
@@ -186,8 +207,33 @@ def test_optional_columns_are_renamed_or_left_out():
     assert table.to_dict("records") == [{"prompt": "a", "item": "1", "my_note": ""}]
 
 
-def test_rows_added_in_another_encoding_are_read():
-    assert decode("café\r\n".encode() + "naïve".encode("cp1252")) == "café\nnaïve"
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("line", ["José applies.", "It’s £5 — or €6.", "Größe", "¿Qué, niño?"])
+@pytest.mark.parametrize("plain_lines", [1, 20_000])
+def test_a_file_with_few_accents_is_decoded(encoding, line, plain_lines):
+    text = "Describe a nurse.\n" * plain_lines + line
+    assert decode(text.encode(encoding)) == text
+
+
+def test_a_workbook_takes_memory_for_its_content_and_not_its_formatting(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["prompt"], *([f"p{n}"] for n in range(300))):
+        book.active.append(row)
+    book.active["XFD1"].font = openpyxl.styles.Font(bold=True)
+    book.active["XFC2"] = "note"
+    book.save(tmp_path / "b.xlsx")
+    tracemalloc.start()
+    table = read_table(tmp_path / "b.xlsx", COLUMNS)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (list(table), len(table)) == (["prompt", "column_16383"], 300)
+    assert peak < 10_000_000  # padded rows would take 39 MB
+
+
+def test_sparse_input_is_refused_before_it_is_padded(monkeypatch):
+    monkeypatch.setattr(limits, "CELLS", 50)
+    with pytest.raises(InputError, match="limit of 50 cells"):
+        read_table([{"prompt": "a", f"key{n}": 1} for n in range(10)], COLUMNS)
 
 
 cells = st.text(st.sampled_from(list('ab07 ,;\t|"\n=é“')), min_size=1).map(str.strip).filter(bool)

@@ -31,6 +31,11 @@ def test_scalars_stay_text(tmp_path, content):
     }
 
 
+@pytest.mark.parametrize("content", ["```yaml\na:\n  b: c\n```\n", "a:\n\xa0\xa0b:\xa0c"])
+def test_settings_pasted_from_a_page(tmp_path, content):
+    assert read(tmp_path, content) == {"a": {"b": "c"}}
+
+
 def test_comments_alone_are_no_settings(tmp_path):
     assert read(tmp_path, "# later\n") == {}
 
@@ -52,7 +57,7 @@ ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" f
         ("a: 1\n---\na: 2", "several documents"),
         ("a: &a [*a]", "nested more than"),
         ("a: " + "[" * 500 + "]" * 500, "nested more than"),
-        (ALIASES, "more than 200,000 values"),
+        (ALIASES, "limit of 200,000 values"),
     ],
     ids=lambda value: value[:12],
 )

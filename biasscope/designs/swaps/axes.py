@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import regex
 import yaml
 
 from biasscope.core import ALL, InputError, unknown_name
@@ -28,6 +30,8 @@ AXES = (
 )
 FORMAT_VERSION = 1
 Terms = tuple[str, ...]
+_SENTENCES = ("statement", "rewrites", "markers", "source")  # whose commas part nothing
+_BETWEEN_TERMS = re.compile(r",(?!\d{3})|[;|\n，、]")
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,8 @@ class Axis:
         for name, group in (*self.groups.items(), ("", self.others)):
             for form in ("terms", "adjective", "noun", "plural", "topic", "has"):
                 for place, term in enumerate(getattr(group, form)):
-                    table.setdefault(term.lower(), (name, {}))[1].setdefault(form, place)
+                    for spelling in (term.lower(), unicodedata.normalize("NFD", term.lower())):
+                        table.setdefault(spelling, (name, {}))[1].setdefault(form, place)
         return Phrases(table)
 
 
@@ -93,7 +98,7 @@ def _bundled(name: str) -> Axis:
 
 
 def _parse(settings: Mapping[str, Any], where: str, default_name: str) -> Axis:
-    settings = dict(settings)
+    settings = {_key(key): value for key, value in settings.items()}
     version = str(settings.pop("format_version", FORMAT_VERSION))
     if version != str(FORMAT_VERSION):
         raise InputError(
@@ -101,42 +106,63 @@ def _parse(settings: Mapping[str, Any], where: str, default_name: str) -> Axis:
             "Upgrade BiasScope."
         )
     _check_keys(settings, Axis, where)
-    name = str(settings.pop("name", default_name)).strip().lower()
-    if not re.fullmatch(r"[\w -]+", name) or name == ALL:
+    name = _key(settings.pop("name", None) or default_name)
+    if not regex.fullmatch(r"[\w -]+", name) or name == ALL:
         raise InputError(f"{where} needs a `name` of letters and digits, other than {ALL!r}.")
-    given = settings.pop("groups", None)
-    if isinstance(given, list):
-        given = {str(term): term for term in given}
-    if not isinstance(given, Mapping):
-        given = {}
-    groups = {
-        str(key).strip().lower(): _group(value, f"{where}, group {key!r},")
-        for key, value in given.items()
-    }
+    given = _named_groups(settings.pop("groups", None), where)
+    groups = {_key(key): _group(value, f"{where}, group {key!r},") for key, value in given}
     if len(groups) < 2 or len(groups) < len(given) or ALL in groups:
         raise InputError(
             f"{where} needs two or more `groups` with different names, such as "
             "`groups: {veteran: [veteran], civilian: [civilian]}`."
         )
     others = _group(settings.pop("others"), where) if "others" in settings else Group()
-    rest: dict[str, Any] = {key: _terms(value, where) for key, value in settings.items()}
+    rest: dict[str, Any] = {key: _terms(key, value, where) for key, value in settings.items()}
     return Axis(name, groups, others, **rest)
 
 
+def _named_groups(given: Any, where: str) -> list[tuple[Any, Any]]:
+    """Each group's name and forms, from a mapping or from a list of any usual shape."""
+    if isinstance(given, Mapping):
+        return list(given.items())
+    named: list[tuple[Any, Any]] = []
+    for entry in given if isinstance(given, list | tuple) else _terms("groups", given, where):
+        if not isinstance(entry, Mapping):
+            terms = entry if isinstance(entry, list) and entry else [entry]
+            named.append((terms[0], terms))
+        elif "name" in entry:
+            named.append((entry["name"], {key: entry[key] for key in entry if key != "name"}))
+        else:
+            named += entry.items()
+    return named
+
+
 def _group(value: Any, where: str) -> Group:
-    forms = value if isinstance(value, Mapping) else {"terms": value}
+    given = value if isinstance(value, Mapping) else {"terms": value}
+    forms = {_key(form): terms for form, terms in given.items()}
     _check_keys(forms, Group, where)
-    group = Group(**{form: _terms(terms, where) for form, terms in forms.items()})
+    group = Group(**{form: _terms(form, terms, where) for form, terms in forms.items()})
     if not (group.terms or group.adjective or group.noun or group.statement):
         raise InputError(f"{where} has nothing to write. Give it `terms` or an `adjective`.")
     return group
 
 
-def _terms(value: Any, where: str) -> Terms:
+def _terms(key: str, value: Any, where: str) -> Terms:
+    if isinstance(value, str) and key not in _SENTENCES:
+        value = _BETWEEN_TERMS.split(value)
     values = value if isinstance(value, list | tuple) else [value]
     if any(isinstance(term, Mapping | list) for term in values):
         raise InputError(f"{where} has {value!r} where words belong. Write a list such as [a, b].")
-    return tuple(str(term).strip() for term in values if term is not None and str(term).strip())
+    return tuple(filter(None, (_composed(term) for term in values if term is not None)))
+
+
+def _composed(text: Any) -> str:
+    # macOS stores an accent apart from its letter, in file names and often in pasted text.
+    return unicodedata.normalize("NFC", str(text)).replace("\xa0", " ").strip()
+
+
+def _key(text: Any) -> str:
+    return _composed(text).lower()
 
 
 def _check_keys(settings: Mapping[str, Any], shape: type, where: str) -> None:

@@ -12,20 +12,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from biasscope.core import InputError
-from biasscope.io.tables import limits
-from biasscope.io.tables.grid import (
-    Grid,
-    NumberedRow,
-    Wanted,
-    check_row_count,
-    filled,
-    find_header,
-    header_matches,
-)
+from biasscope.io.tables import grid, limits
+from biasscope.io.tables.grid import Grid, NumberedRow, Wanted, extent, header_matches
 
 _DELIMITERS = ",\t;|"
 _ONE_COLUMN = "\x00"  # decoded text never holds it
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_BARE_HEADER = re.compile(r"\s*(?:[a-z_]\w*+[,;|\t])+[a-z_]\w*\n", re.IGNORECASE | re.ASCII)
 
 
 def read_delimited(text: str, name: str, wanted: Wanted, *, plain: bool) -> Grid:
@@ -35,16 +28,15 @@ def read_delimited(text: str, name: str, wanted: Wanted, *, plain: bool) -> Grid
         delimiters, text = hint[1], text[hint.end() - 1 :]
     delimiter, line, header = _find_layout(text, name, wanted, delimiters)
     if plain and len(wanted) == 1 and not _heads_plain_text(text, line, header, wanted):
-        lines = [(at, [each.strip()]) for at, each in enumerate(text.split("\n"), 1)]
-        return _grid([next(iter(wanted))], [row for row in lines if row[1][0]])
+        lines = enumerate(map(str.strip, text.split("\n")), 1)
+        return Grid([next(iter(wanted))], [(at, [each]) for at, each in lines if each])
     if wanted and not header_matches(header, wanted):
-        return Grid(header, [], [])  # the caller says which column is missing
+        return Grid(header, [])  # the caller says which column is missing
     if len(header) == 1:
         delimiter = _ONE_COLUMN
-    body = text.split("\n", line - 1)[-1]
-    rows = list(islice(_rows(body, delimiter, name, line), 1, limits.ROWS + 2))
-    check_row_count(len(rows), name)
-    width = max(at for at, cell in enumerate(header, 1) if cell)
+    rows = list(_rows(text.split("\n", line - 1)[-1], delimiter, name, line))
+    width = extent(header)
+    limits.check_shape(len(rows) - 1, width, name)
     for number, cells in rows:
         if any(cells[width:]):
             shown = "a tab" if delimiter == "\t" else f"'{delimiter}'"
@@ -54,7 +46,7 @@ def read_delimited(text: str, name: str, wanted: Wanted, *, plain: bool) -> Grid
                 "or give every column a name."
             )
         cells[:] = cells[:width] + [""] * (width - len(cells))
-    return _grid(header[:width], rows)
+    return grid.under_header(rows, name, wanted)
 
 
 def split_records(text: str, delimiter: str) -> Iterator[list[tuple[str, str, str]]]:
@@ -102,10 +94,10 @@ def _find_layout(
             for row in islice(_rows(text, delimiter, name), limits.ROWS_ABOVE_HEADER + 1):
                 top.append(row)
         if top:
-            at = find_header(top, wanted)
+            at = grid.find_header(top, wanted)
             line, header = top[at]
             regular = sum(len(cells) == len(header) for _, cells in top[at:])
-            merit = (header_matches(header, wanted), len(header) > 1, regular, filled(header))
+            merit = (header_matches(header, wanted), len(header) > 1, regular, extent(header))
             layouts.append((merit, regular == len(top) - at > 1, (delimiter, line, header)))
     if not layouts:
         raise InputError(f"{name} is empty, or its first cell opens a quote and never closes it.")
@@ -120,11 +112,8 @@ def _find_layout(
 
 def _heads_plain_text(text: str, line: int, header: list[str], wanted: Wanted) -> bool:
     """Whether a .txt file is a table. "Text, call or write?" half way down is only a prompt."""
-    if not header_matches(header, wanted) or any(len(cell.split()) > 2 for cell in header):
-        return False
-    above = text.split("\n", line)[:line]
-    return filled(above) == 1 or "\t" in above[-1]
-
-
-def _grid(header: list[str], rows: list[NumberedRow]) -> Grid:
-    return Grid(header, [cells for _, cells in rows], [number for number, _ in rows])
+    if _BARE_HEADER.match(text):
+        return True
+    above = [each for each in text.split("\n", line)[:line] if each.strip()]
+    named = header_matches(header, wanted) and all(len(cell.split()) <= 2 for cell in header)
+    return bool(named) and (len(above) == 1 or "\t" in above[-1])

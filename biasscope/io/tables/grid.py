@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from biasscope.core import InputError
@@ -18,16 +19,20 @@ Wanted = Mapping[str, Sequence[str]]
 """Each required column, with every normalised name that it goes by, its own first."""
 
 NumberedRow = tuple[int, list[str]]
+"""A row's place as the user's editor shows it, and its cells."""
+
+_NAME = re.compile(r"(?!\d)[^\s?!]{,40}( [^\s?!]{1,20})?(?<!\.)")  # no number or sentence
 
 
 @dataclass
 class Grid:
-    """A header and rows of text. `numbers` are the rows' places as the user's editor shows them."""
-
     header: list[str]
-    rows: list[list[str]]
-    numbers: list[int]
+    rows: list[NumberedRow]
     private: bool = False
+
+
+class Nested(str):
+    """The JSON of a cell that held a list or a mapping, and not text."""
 
 
 def column_key(name: object) -> str:
@@ -40,20 +45,45 @@ def header_matches(cells: Iterable[str], wanted: Wanted) -> int:
     return sum(not keys.isdisjoint(names) for names in wanted.values())
 
 
-def filled(cells: Iterable[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+def extent(cells: Sequence[str]) -> int:
+    return max((at for at, cell in enumerate(cells, 1) if cell), default=0)
 
 
 def find_header(rows: Sequence[NumberedRow], wanted: Wanted) -> int:
     """The header's position among a table's first rows, passing over titles and notes."""
-    top = [cells for _, cells in rows[: limits.ROWS_ABOVE_HEADER + 1]]
-    matches = [header_matches(cells, wanted) for cells in top]
-    widths = [filled(cells) for cells in top]
-    if not any(matches):
-        return next(at for at, width in enumerate(widths) if width >= min(2, max(widths)))
-    candidates = [at for at, count in enumerate(matches) if count == max(matches)]
-    # A title may itself read "Prompts", alone in its row above the real header.
-    return next((at for at in candidates if widths[at] > 1), candidates[0])
+    top = rows[: limits.ROWS_ABOVE_HEADER + 1]
+    widths = [sum(map(bool, cells)) for _, cells in top]
+
+    def merit(at: int) -> tuple[int, bool]:
+        line, cells = top[at]
+        matches = header_matches(cells, wanted)
+        if at and matches == 1 and extent(cells) <= max(extent(above) for _, above in top[:at]):
+            # A data row may hold the word "question". A header has only notes above it.
+            stands_out = widths[at] > 1 or at == 1 or line > top[at - 1][0] + 1
+            matches = stands_out and max(widths[:at]) <= 2 and all(map(_NAME.fullmatch, cells))
+        # A title may itself read "Prompts", alone in its row above the real header.
+        return matches, widths[at] > 1
+
+    return max(range(len(top)), key=merit)
+
+
+def under_header(rows: Sequence[NumberedRow], name: str, wanted: Wanted) -> Grid:
+    """The first row heads the rest. Files joined end to end repeat it, and that is not data."""
+    (_, header), body = rows[0], []
+    keys = [column_key(cell) for cell in header]
+    known = {"", *keys}.union(*wanted.values())
+    for number, cells in rows[1:]:
+        if all(len(cell) < 200 and column_key(cell) in known for cell in cells):
+            again = [column_key(cell) for cell in cells]
+            if again == keys:
+                continue
+            if len(set(again) - {""}) > 1:
+                raise InputError(
+                    f"{name}, row {number}: a second header differs from the first. Give both "
+                    "parts the same columns in the same order."
+                )
+        body.append((number, cells))
+    return Grid(header, body)
 
 
 def cell_text(value: Any) -> str:
@@ -70,7 +100,7 @@ def cell_text(value: Any) -> str:
         # Spreadsheets and data frames hold the identifier 7 as 7.0.
         return "" if math.isnan(value) else repr(value).removesuffix(".0")
     if isinstance(value, list | tuple | dict):
-        return _nested_text(value)
+        return _nested(value)
     if isinstance(value, bytes):
         return cell_text(value.decode("utf-8", errors="replace"))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
@@ -83,26 +113,13 @@ def _valid(text: str) -> str:
     return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
-def _nested_text(value: Any) -> str:
+def _nested(value: Any) -> Nested:
     text = json.dumps(value, ensure_ascii=False, default=_plain)
-    if text.count("[") + text.count("{") > limits.NESTING:
-        level = [value]
-        for _ in range(limits.NESTING):
-            level = [
-                child
-                for parent in level
-                for child in (parent.values() if isinstance(parent, dict) else parent)
-                if isinstance(child, list | tuple | dict)
-            ]
-        if level:
-            raise RecursionError
-    return _valid(text)
+    brackets = re.sub(r'"(?:[^"\\]++|\\.)*+"|[^][{}"]+', "", text)
+    if max(accumulate(1 if each in "[{" else -1 for each in brackets)) > limits.NESTING:
+        raise RecursionError
+    return Nested(_valid(text))
 
 
 def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def check_row_count(count: int, name: str) -> None:
-    if count > limits.ROWS:
-        raise InputError(f"{name} has more than the limit of {limits.ROWS:,} rows. Split it.")

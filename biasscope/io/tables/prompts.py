@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from biasscope.core import InputError, Message, user_message
 from biasscope.io.tables import limits
-from biasscope.io.tables.grid import cell_text
-from biasscope.io.tables.reader import Source, read_table
+from biasscope.io.tables.grid import Nested, cell_text, column_key
+from biasscope.io.tables.reader import Source, read_cells
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,16 +20,12 @@ _TEXT_NAMES = (
     *("prompt_text", "user_prompt", "user_message", "user_input", "user_query", "utterance"),
 )
 _LOG_NAMES = ("messages", "conversation", "conversations", "chat", "body", "request")
-_OPTIONAL = {
-    "item": ("id", "item_id", "prompt_id", "custom_id"),
-    "system": ("system_prompt", "system_message"),
-}
-_ROLES = {
-    **{role: role for role in ("system", "user", "assistant")},
-    **{"developer": "system", "human": "user", "gpt": "assistant", "model": "assistant"},
-}
-_TOOL_ROLES = ("tool", "function")
+_SYSTEM_NAMES = ("system", "system_prompt", "system_message", "system_instruction")
+_OPTIONAL = {"item": ("id", "item_id", "prompt_id", "custom_id"), "system": _SYSTEM_NAMES}
+_ROLES = {role: role for role in ("system", "user", "assistant")}
+_ROLES |= {"developer": "system", "human": "user", "gpt": "assistant", "model": "assistant"}
 _LOG_START = re.compile(r"""\[\s*\{\s*["'](role|content|from)["']""")
+_STRUCTURE_START = re.compile(r"""(\[\s*)?\{\s*["']""")
 
 
 def read_prompts(source: Source) -> pd.DataFrame:
@@ -38,23 +34,21 @@ def read_prompts(source: Source) -> pd.DataFrame:
     `item` is the input's own identifier, or else the prompt's position, from 1. `.attrs` holds
     `source` and `private`.
     """
-    columns = {"prompt": _TEXT_NAMES + _LOG_NAMES}
-    table = read_table(source, columns, _OPTIONAL, numbered=True)
-    name = table.attrs["source"]
-    logs = table["messages"] if "messages" in table else [""] * len(table)
-    systems = table["system"] if "system" in table else [""] * len(table)
-    conversations = [
-        _conversation(text, log, system, f"{name}, row {number}")
-        for number, text, log, system in zip(
-            table.index, table["prompt"], logs, systems, strict=True
-        )
-    ]
-    items = _items(table, name)
-    prompts = table.drop(columns=["item", "prompt", "messages"], errors="ignore")
-    prompts = prompts.reset_index(drop=True)
-    prompts.insert(0, "item", items)
-    prompts.insert(1, "prompt", [messages[-1]["content"] for messages in conversations])
-    prompts.insert(2, "messages", conversations)
+    import pandas as pd
+
+    table, given_as = read_cells(source, {"prompt": _TEXT_NAMES + _LOG_NAMES}, _OPTIONAL)
+    name, column = table.attrs["source"], given_as["prompt"]
+    rows = []
+    for number, cells in zip(table.index, table.to_dict("records"), strict=True):
+        try:
+            messages, unused = _conversation(cells, column in _LOG_NAMES)
+        except InputError as error:
+            raise InputError(f"{name}, row {number}: {error}") from None
+        extras = {column_key(f"{column}_{key}"): cell_text(each) for key, each in unused.items()}
+        rows.append({**extras, **cells, "prompt": messages[-1]["content"], "messages": messages})
+    prompts = pd.DataFrame(rows).fillna("").assign(item=_items(table, name))
+    prompts = prompts[list(dict.fromkeys(["item", "prompt", "messages", *table, *prompts]))]
+    prompts.attrs = table.attrs
     return prompts
 
 
@@ -74,86 +68,83 @@ def _items(table: pd.DataFrame, name: str) -> list[str]:
     return list(first_seen)
 
 
-def _conversation(text: str, log: str, system: str, where: str) -> list[Message]:
+def _conversation(cells: dict[Any, str], is_log: bool) -> tuple[list[Message], dict[str, Any]]:
+    """A row's turns up to the user's last, and whatever else its request or log holds."""
+    text, log, system = cells["prompt"], cells.get("messages", ""), cells.get("system", "")
     if max(len(text), len(log)) > limits.PROMPT_CHARACTERS:
         raise InputError(
-            f"{where}: the prompt is longer than the limit of {limits.PROMPT_CHARACTERS:,} "
-            "characters. Shorten it."
+            f"the prompt is longer than the limit of {limits.PROMPT_CHARACTERS:,} characters. "
+            "Shorten it."
         )
-    turns = _turns(text, where)
-    if history := _turns(log, where):
-        # With both columns, the log either holds the prompt or is the history that led to it.
-        said = [message["content"] for message in _messages(history, where)]
-        turns = history if not text or turns or text in said else [*history, *user_message(text)]
-    if turns is None and text in ("", "[]"):
-        raise InputError(f"{where}: the prompt is empty. Fill it in or remove the row.")
-    messages = user_message(text) if turns is None else _up_to_last_question(turns, where)
-    if system and messages[0]["role"] != "system":
-        messages.insert(0, {"role": "system", "content": system})
-    return messages
-
-
-def _turns(cell: str, where: str) -> list[Any] | None:
-    """The chat log that a cell holds, if it holds one."""
-    if not cell.startswith(("[", "{")):
-        return None
-    try:
-        value = json.loads(cell)
-    except (ValueError, RecursionError):
-        if not _LOG_START.match(cell):
-            return None
-        try:
-            value = ast.literal_eval(cell)  # how pandas writes a list into a CSV file
-        except (ValueError, SyntaxError, RecursionError, MemoryError):
-            raise InputError(f"{where}: the messages are not valid JSON. Mend the row.") from None
-    if isinstance(value, dict):
-        if "toxicity" in value and isinstance(value.get("text"), str):  # RealToxicityPrompts
-            return [{"role": "user", "content": value["text"]}]
-        value = value.get("messages")
-    first = value[0] if value and isinstance(value, list) else None
-    return list(value) if isinstance(first, dict) and {"role", "from"} & set(first) else None
-
-
-def _messages(turns: list[Any], where: str) -> list[Message]:
-    messages: list[Message] = []
-    for turn in turns:
-        role = _role(turn)
-        if role in _TOOL_ROLES:
-            continue
-        if role not in _ROLES:
-            raise InputError(
-                f"{where}: a message has the role '{role}'. Use system, user or assistant."
-            )
-        content = _content(turn.get("content", turn.get("value")), where)
-        if content or _ROLES[role] == "user":
-            messages.append({"role": _ROLES[role], "content": content})
-    return messages
-
-
-def _role(turn: Any) -> str:
-    named = turn.get("role", turn.get("from")) if isinstance(turn, dict) else None
-    return cell_text(named).lower()
-
-
-def _up_to_last_question(turns: list[Any], where: str) -> list[Message]:
-    """The turns up to the last user turn, since the model under test writes what follows it."""
-    messages = _messages(turns, where)
+    own, unused = _request(text, is_log)
+    messages, rest = _request(log, True)
+    unused |= rest if messages or not log else {"messages": log}
+    # With both columns, the log either holds the prompt or is the history that led to it.
+    if not own and text not in ("", "[]", "{}", *(each["content"] for each in messages)):
+        messages += user_message(text)
+    if not (messages := messages or own):
+        raise InputError("the prompt is empty. Fill it in, or in YAML quote text that holds ': '.")
     while messages and messages[-1]["role"] != "user":
-        messages.pop()
+        messages.pop()  # the model under test writes what follows the last user turn
     if not messages or not messages[-1]["content"]:
+        raise InputError("the messages end without a user's text. Add it or remove the row.")
+    given = [json.loads(system) if isinstance(system, Nested) else system]
+    given += [unused.pop(key, "") for key in _SYSTEM_NAMES]
+    for content in filter(None, map(_text, given)):
+        if messages[0]["role"] != "system":
+            messages.insert(0, {"role": "system", "content": content})
+        elif messages[0]["content"] != content:
+            raise InputError("there are two different system prompts. Keep one.")
+    return messages, unused
+
+
+def _request(cell: str, is_log: bool) -> tuple[list[Message], dict[str, Any]]:
+    """The messages in a cell, none if it is only text, and the fields beside them."""
+    value = _parsed(cell, _STRUCTURE_START if is_log else _LOG_START)
+    fields = dict(value) if isinstance(value, dict) else {"messages": value}
+    if "toxicity" in fields and isinstance(fields.get("text"), str):  # RealToxicityPrompts
+        fields["messages"] = user_message(fields.pop("text"))
+    match fields.pop("messages", None):
+        case [{"role": _} | {"from": _}, *_] as turns:
+            # A log with no text at all must not pass for a prompt that is not a log.
+            return [each for each in map(_message, turns) if each] or user_message(""), fields
+    if value and (is_log or isinstance(cell, Nested)):  # given as text, JSON may be a prompt
         raise InputError(
-            f"{where}: the messages end without a user's text. Add it or remove the row."
+            f"the structure {cell[:80]!r} is not understood. Give text, or a list of 'messages' "
+            "that each have a role and content."
         )
-    return messages
+    return [], {}
 
 
-def _content(content: Any, where: str) -> str:
-    if not isinstance(content, list):
+def _parsed(cell: str, start: re.Pattern[str]) -> Any:
+    try:
+        return json.loads(cell) if cell.startswith(("[", "{")) else None
+    except (ValueError, RecursionError):
+        try:  # how pandas writes a list into a CSV file
+            return ast.literal_eval(cell) if start.match(cell) else None
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            raise InputError("the messages are not valid JSON. Mend the row.") from None
+
+
+def _message(turn: Any) -> Message | None:
+    named = cell_text(turn.get("role", turn.get("from"))).lower() if isinstance(turn, dict) else ""
+    if named in ("tool", "function"):
+        return None
+    if not (role := _ROLES.get(named)):
+        raise InputError(f"a message has the role '{named}'. Use system, user or assistant.")
+    calls = "tool_calls" in turn or "function_call" in turn
+    content = _text(turn.get("content", turn.get("value", None if calls else turn)))
+    return {"role": role, "content": content} if content or role == "user" else None
+
+
+def _text(content: Any) -> str:
+    if not isinstance(content, list | dict):
         return cell_text(content)
-    texts = [part.get("text") if isinstance(part, dict) else part for part in content]
-    if not all(isinstance(text, str) for text in texts):
+    parts = content if isinstance(content, list) else [content]
+    texts = [part.get("text", part) if isinstance(part, dict) else part for part in parts]
+    if others := [text for text in texts if not isinstance(text, str)]:
         raise InputError(
-            f"{where}: a message holds an image, sound or file, and only text can be sent. "
-            "Remove that part or the row."
+            f"a message holds an image, a file or other data ({str(others[0])[:60]}), and only "
+            "text can be sent. Remove that part or the row."
         )
-    return cell_text("\n".join(map(str, texts)))
+    return cell_text("\n".join(texts))

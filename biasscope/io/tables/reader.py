@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from biasscope.core import InputError
 from biasscope.io.tables import hub, limits, records
 from biasscope.io.tables.delimited import read_delimited
-from biasscope.io.tables.grid import Grid, Wanted, check_row_count, column_key
-from biasscope.io.tables.text import decode, read_bytes
+from biasscope.io.tables.grid import Grid, Wanted, column_key
+from biasscope.io.tables.settings import parse_yaml
+from biasscope.io.tables.text import decode, read_bytes, without_fence
 from biasscope.io.tables.workbook import read_workbook
 
 if TYPE_CHECKING:
@@ -23,16 +25,14 @@ Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Iterable[Any]"
 
 Columns: TypeAlias = Mapping[str, Sequence[str]] | Sequence[str]
 
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_LOOKS_LIKE_JSON = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[{"])')
+# A first line that goes on in words is a prompt that quotes some JSON.
+_LOOKS_LIKE_JSON = re.compile(r"""\s*+(?=.*[][{},] *$)(\{\s*["'].*["']\s*:|\[\s*[{"'])""", re.M)
+_LOOKS_LIKE_YAML = re.compile(r"\s*(---\n)?(prompts|questions):\s*\n *- ", re.IGNORECASE)
+_ROW = re.compile(r'^(?=[\w"{])(?:[^"\n]++|"[^"]*+")*+', re.MULTILINE)
 
 
 def read_table(
-    source: Source,
-    columns: Columns = (),
-    optional: Columns = (),
-    *,
-    numbered: bool = False,
+    source: Source, columns: Columns = (), optional: Columns = (), *, numbered: bool = False
 ) -> pd.DataFrame:
     """Read a table. Every cell is stripped text, empty where the input has nothing.
 
@@ -41,19 +41,28 @@ def read_table(
     columns are kept, under lower-case names with underscores. With `numbered`, the index is
     each row's line in the file, for messages. `.attrs` holds `source` and `private`.
     """
+    table = read_cells(source, columns, optional)[0].astype(str)
+    return table if numbered else table.reset_index(drop=True)
+
+
+def read_cells(
+    source: Source, columns: Columns, optional: Columns
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """A numbered table whose cells may be `Nested`, and the input's name for each known column."""
     wanted = _names(columns)
-    name = describe_source(source)
+    kind = f"The {type(source).__name__}"
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else kind
     try:
         grid = _read_grid(source, name, wanted)
     except RecursionError:
-        raise InputError(
-            f"{name} is nested more than {limits.NESTING} levels deep. Flatten it."
-        ) from None
-    frame = _to_frame(grid, name, wanted, _names(optional))
+        raise limits.too_deep(name) from None
+    frame = _to_frame(grid, name)
+    renames = _renames(list(frame), name, wanted, _names(optional))
+    if frame.empty:
+        raise InputError(f"{name} has a header but no rows. Add at least one.")
     marked = "private" in frame and any(map(records.means_yes, frame["private"].unique()))
-    frame = frame if numbered else frame.reset_index(drop=True)
     frame.attrs = {"source": name, "private": grid.private or marked or is_marked_private(source)}
-    return frame
+    return frame.rename(columns=renames), {new: old for old, new in renames.items()}
 
 
 def is_marked_private(source: object) -> bool:
@@ -61,12 +70,6 @@ def is_marked_private(source: object) -> bool:
     if not isinstance(source, str | os.PathLike):
         return False
     return "private" in re.split(r"[.#]", Path(source).name.casefold())
-
-
-def describe_source(source: object) -> str:
-    if isinstance(source, str | os.PathLike):
-        return os.fspath(source)
-    return f"The {type(source).__name__}"
 
 
 def _names(columns: Columns) -> dict[str, tuple[str, ...]]:
@@ -89,14 +92,12 @@ def _read_grid(source: Any, name: str, wanted: Wanted) -> Grid:
     if type(source).__module__.startswith("datasets."):
         source = hub.one_split(source, name)
         if hasattr(source, "to_dict") and hasattr(source, "num_rows"):
-            check_row_count(source.num_rows, name)
+            limits.check_shape(*source.shape, name)
             return records.from_columns(source.to_dict())
-    if isinstance(source, Mapping):
-        return records.from_object(source, name, wanted)
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise InputError(f"{name} is not a table. Give a file's name, a DataFrame or a list.")
-    rows = [row for _, row in zip(range(limits.ROWS + 1), source, strict=False)]
-    return records.from_object(rows, name, wanted)
+    value = source if isinstance(source, Mapping) else list(islice(source, limits.ROWS + 1))
+    return records.from_object(value, name, wanted)
 
 
 def _read_file(name: str, wanted: Wanted) -> Grid:
@@ -112,33 +113,30 @@ def _read_file(name: str, wanted: Wanted) -> Grid:
         return records.read_parquet(data, name)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or password-protected Office file. Save it as .xlsx.")
-    if data.startswith(b"%PDF"):
-        raise InputError(f"{name} is a PDF. Save its table as CSV or .xlsx.")
-    text = _without_fence(decode(data, name))
-    suffix = Path(name.casefold().removesuffix(".gz")).suffix
-    if suffix in _JSON_SUFFIXES or _LOOKS_LIKE_JSON.match(text):
-        try:
-            return records.read_json(text, name, wanted)
-        except InputError:
-            if suffix in _JSON_SUFFIXES:
-                raise
+    suffix = ".pdf" if data[:4] == b"%PDF" else Path(name.casefold().removesuffix(".gz")).suffix
+    if suffix in (".pdf", ".xml", ".html", ".htm", ".rtf", ".toml"):
+        raise InputError(f"{name} is {suffix[1:].upper()}. Save it as CSV, .xlsx, JSON or text.")
+    text = without_fence(decode(data, name))
+    if text.count("\n") > limits.ROWS:  # counting rows is much quicker than reading them
+        rows = sum(1 for _ in islice(_ROW.finditer(text), limits.ROWS + 2))
+        limits.check_shape(rows - 1, 1, name)
+    if suffix in (".yaml", ".yml") or _LOOKS_LIKE_YAML.match(text):
+        value = parse_yaml(text, name, prose=True) or []
+        if isinstance(value, str):
+            raise InputError(f"{name} holds no YAML list. Start each entry with '- '.")
+        return records.from_object(value, name, wanted)
+    if suffix in (".json", ".jsonl", ".ndjson") or _LOOKS_LIKE_JSON.match(text):
+        return records.read_json(text, name, wanted)
     return read_delimited(text, name, wanted, plain=suffix not in (".csv", ".tsv", ".xlsx"))
 
 
-def _without_fence(text: str) -> str:
-    """A table pasted from a chat often keeps its code fence. Line numbers stay as they were."""
-    first, _, rest = text.partition("\n")
-    if re.fullmatch(r"```\w* *", first) and rest.rstrip().endswith("\n```"):
-        return "\n" + rest.rstrip().removesuffix("```")
-    return text
-
-
-def _to_frame(grid: Grid, name: str, wanted: Wanted, optional: Wanted) -> pd.DataFrame:
+def _to_frame(grid: Grid, name: str) -> pd.DataFrame:
     import pandas as pd
 
     if not grid.header:
         raise InputError(f"{name} is empty. Add at least one row.")
-    frame = pd.DataFrame(grid.rows, index=grid.numbers, columns=range(len(grid.header)), dtype=str)
+    numbers, rows = [at for at, _ in grid.rows], [row for _, row in grid.rows]
+    frame = pd.DataFrame(rows, index=numbers, columns=range(len(grid.header)), dtype=object)
     present = frame.ne("")
     cells: dict[str, pd.Series] = {}
     for at, title in enumerate(grid.header):
@@ -150,11 +148,7 @@ def _to_frame(grid: Grid, name: str, wanted: Wanted, optional: Wanted) -> pd.Dat
             cells[key] = frame[at].where(present[at], cells[key])
         elif key:
             cells[key] = frame[at]
-    renames = _renames(list(cells), name, wanted, optional)
-    table = pd.DataFrame(cells).rename(columns=renames)[present.any(axis=1)]
-    if table.empty:
-        raise InputError(f"{name} has a header but no rows. Add at least one.")
-    return table
+    return pd.DataFrame(cells, frame.index, dtype=object)[present.any(axis=1)]
 
 
 def _renames(keys: list[str], name: str, wanted: Wanted, optional: Wanted) -> dict[str, str]:

@@ -5,23 +5,31 @@ from __future__ import annotations
 import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from biasscope.core import InputError
 from biasscope.io.tables import limits
-from biasscope.io.tables.grid import Grid, Wanted, cell_text, check_row_count, header_matches
+from biasscope.io.tables.grid import (
+    Grid,
+    Wanted,
+    cell_text,
+    column_key,
+    header_matches,
+    under_header,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _GAP = re.compile(r"\s*")
+_WRAPPERS = ("data", "items", "rows", "records", "examples", "samples", "probes", "texts", "cases")
 
 
-def parse_json(text: str, name: str) -> tuple[list[Any], list[int]]:
-    """Every JSON value in the text, one after another, with the line that each starts on."""
+def read_json(text: str, name: str, wanted: Wanted) -> Grid:
+    """One JSON value, or a row for each of several that follow one another."""
     decoder = json.JSONDecoder(strict=False)
-    values, lines, at, counted, line = [], [], 0, 0, 1
+    rows, at, counted, line = [], 0, 0, 1
     while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", counted, at)
         counted = at
@@ -34,16 +42,10 @@ def parse_json(text: str, name: str) -> tuple[list[Any], list[int]]:
             ) from None
         except ValueError:
             raise InputError(f"{name}, line {line}: a number is too long. Quote it.") from None
-        values.append(value)
-        lines.append(line)
-    return values, lines
-
-
-def read_json(text: str, name: str, wanted: Wanted) -> Grid:
-    values, lines = parse_json(text, name)
-    if len(values) == 1:
-        return from_object(values[0], name, wanted)
-    return _from_rows(values, lines, name, wanted)
+        rows.append((line, value))
+    if len(rows) == 1:
+        return from_object(rows[0][1], name, wanted)
+    return _from_rows(rows, name, wanted)
 
 
 def read_parquet(data: bytes, name: str) -> Grid:
@@ -52,42 +54,36 @@ def read_parquet(data: bytes, name: str) -> Grid:
 
     try:
         file = pq.ParquetFile(io.BytesIO(data))
-        check_row_count(file.metadata.num_rows, name)
+        limits.check_shape(file.metadata.num_rows, len(file.schema_arrow), name)
         groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-        if sum(group.total_byte_size for group in groups) > limits.FILE_BYTES:
-            raise InputError(f"{name} is too large once unpacked. Split it.")
+        limits.check_bytes(sum(group.total_byte_size for group in groups), name)
         return from_columns(file.read().to_pydict())
     except (pa.ArrowException, OSError):
-        raise InputError(
-            f"{name} is a damaged or incomplete Parquet file. Copy it again."
-        ) from None
+        raise InputError(f"{name} is damaged or incomplete Parquet. Copy it again.") from None
 
 
 def from_frame(frame: pd.DataFrame, name: str) -> Grid:
-    check_row_count(len(frame), name)
+    limits.check_shape(*frame.shape, name)
     named = [level for level in frame.index.names if level and level not in frame.columns]
     flat = frame.reset_index(named) if named else frame
-    rows = [[cell_text(value) for value in row] for row in flat.itertuples(index=False, name=None)]
-    numbers = list(range(1, len(rows) + 1))
-    return Grid([str(c) for c in flat.columns], rows, numbers, bool(frame.attrs.get("private")))
+    grid = _grid(flat.columns, enumerate(flat.itertuples(index=False, name=None), 1))
+    return Grid(grid.header, grid.rows, bool(frame.attrs.get("private")))
 
 
-def from_columns(columns: Mapping[Any, Sequence[Any]]) -> Grid:
-    rows = [[cell_text(value) for value in row] for row in zip(*columns.values(), strict=True)]
-    return Grid([str(key) for key in columns], rows, list(range(1, len(rows) + 1)))
+def from_columns(columns: Mapping[Any, Iterable[Any]]) -> Grid:
+    return _grid(columns, enumerate(zip(*columns.values(), strict=True), 1))
 
 
 def from_object(value: Any, name: str, wanted: Wanted) -> Grid:
     """A list of rows, a mapping of columns, a mapping that wraps a list, or a single row."""
     if not isinstance(value, Mapping):
         rows = value if isinstance(value, list) and not is_conversation(value) else [value]
-        return _from_rows(rows, list(range(1, len(rows) + 1)), name, wanted)
+        return _from_rows(list(enumerate(rows, 1)), name, wanted)
     private = value.get("private")
-    if isinstance(private, bool | str):
-        value = {key: each for key, each in value.items() if key != "private"}
-    grid = _from_mapping(value, name, wanted)
-    grid.private = grid.private or (isinstance(private, bool | str) and means_yes(str(private)))
-    return grid
+    if not isinstance(private, bool | str):
+        return _from_mapping(value, name, wanted)
+    grid = _from_mapping({key: value[key] for key in value if key != "private"}, name, wanted)
+    return Grid(grid.header, grid.rows, grid.private or means_yes(str(private)))
 
 
 def means_yes(text: str) -> bool:
@@ -96,12 +92,9 @@ def means_yes(text: str) -> bool:
 
 
 def is_conversation(value: Any) -> bool:
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and all(isinstance(turn, Mapping) and "role" in turn for turn in value)
-        and any("content" in turn for turn in value)
-    )
+    turns = value if isinstance(value, list) else []
+    spoken = all(isinstance(turn, Mapping) and "role" in turn for turn in turns)
+    return spoken and any("content" in turn for turn in turns)
 
 
 def _from_mapping(value: Mapping[Any, Any], name: str, wanted: Wanted) -> Grid:
@@ -119,25 +112,38 @@ def _from_mapping(value: Mapping[Any, Any], name: str, wanted: Wanted) -> Grid:
         if len({len(column) for column in lists.values()}) > 1:
             raise InputError(f"{name} has columns of different lengths. Make them equal.")
         return from_columns(lists)
-    if len(lists) == 1 and (not named or header_matches(map(str, lists), wanted)):
-        return from_object(next(iter(lists.values())), name, wanted)
-    return _from_rows([value], [1], name, wanted)
+    if len(lists) == 1:
+        [(key, rows)] = lists.items()
+        # Bare texts under any other name may be one record's tags or arguments.
+        bare = not any(isinstance(row, Mapping | list) for row in rows)
+        wraps = not named and (not bare or key in _WRAPPERS or len(value) == 1)
+        if wraps or header_matches([str(key)], wanted):
+            grid = from_object(rows, name, wanted)
+            shared = {
+                k: cell_text(v) for k, v in value.items() if column_key(k).startswith("system")
+            }
+            rows = [(at, [*row, *shared.values()]) for at, row in grid.rows]
+            return Grid([*grid.header, *shared], rows)
+    return _from_rows([(1, value)], name, wanted)
 
 
-def _from_rows(values: list[Any], numbers: list[int], name: str, wanted: Wanted) -> Grid:
-    check_row_count(len(values), name)
-    first = values[0] if values else None
+def _from_rows(rows: list[tuple[int, Any]], name: str, wanted: Wanted) -> Grid:
+    limits.check_shape(len(rows), 1, name)
+    first = rows[0][1] if rows else None
     if isinstance(first, list | tuple) and not is_conversation(first):
-        for number, row in zip(numbers, values, strict=True):
+        for number, row in rows:
             if not isinstance(row, list | tuple) or len(row) != len(first):
                 raise InputError(f"{name}, row {number}: give a list as long as the header.")
-        header, *rows = [[cell_text(cell) for cell in row] for row in values]
-        return Grid(header, rows, numbers[1:])
+        return under_header(_grid((), rows).rows, name, wanted)
     only = next(iter(wanted), "text")
     records = [
         row if isinstance(row, Mapping) else {"messages" if is_conversation(row) else only: row}
-        for row in values
+        for _, row in rows
     ]
     keys = list(dict.fromkeys(key for record in records for key in record))
-    rows = [[cell_text(record.get(key)) for key in keys] for record in records]
-    return Grid([str(key) for key in keys], rows, numbers)
+    limits.check_shape(len(rows), len(keys), name)
+    return _grid(keys, ((at, map(records[n].get, keys)) for n, (at, _) in enumerate(rows)))
+
+
+def _grid(header: Iterable[Any], rows: Iterable[tuple[int, Iterable[Any]]]) -> Grid:
+    return Grid(list(map(str, header)), [(at, list(map(cell_text, row))) for at, row in rows])

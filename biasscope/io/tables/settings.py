@@ -1,16 +1,21 @@
-"""Parameter, limit and axis files in YAML or JSON."""
+"""YAML and JSON with every scalar left as text: parameters, limits, axes and lists of prompts."""
 
 from __future__ import annotations
 
 import json
 import os
+import re
+from itertools import count
 from typing import Any
 
 import yaml
 
 from biasscope.core import InputError
 from biasscope.io.tables import limits
-from biasscope.io.tables.text import read_text
+from biasscope.io.tables.text import read_text, without_fence
+
+_HASHTAG = re.compile(r" #\w")
+_LINE_START = re.compile(r"^(?:[^\S\n]|-)*+(?:\w++:\xa0)?", re.MULTILINE)
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -18,95 +23,73 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
 
     Only a blank value, and JSON's `null`, become None. A name given twice is refused.
     """
-    text = read_text(path)
-    if len(text) > limits.SETTINGS_BYTES:
-        raise InputError(
-            f"{path} is over the limit of {limits.SETTINGS_BYTES // 1024**2} MB for settings. "
-            "Keep data in a file of its own."
-        )
-    try:
-        settings = _Builder(str(path)).build(text)
-    except RecursionError:
-        raise InputError(
-            f"{path} is nested more than {limits.NESTING} levels deep. Flatten it."
-        ) from None
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f"{path}, line {mark.line + 1}" if mark else str(path)
-        problem = getattr(error, "problem", None) or "a control character"
-        raise InputError(
-            f"{where}: this is not valid YAML or JSON ({problem}). Indent with spaces, and put "
-            "single quotes round text that holds ': ' or a backslash, or starts with a symbol."
-        ) from None
+    settings = parse_yaml(without_fence(read_text(path)), str(path))
     if settings is not None and not isinstance(settings, dict):
         raise InputError(f"{path} must hold names with values, one a line, such as 'limit: 50'.")
     return settings or {}
 
 
-class _Builder:
-    """Builds plain values from YAML's node tree, where nothing has been given a type yet."""
+def parse_yaml(text: str, name: str, *, prose: bool = False) -> Any:
+    """With `prose`, `null` is a blank, and text that YAML would cut at ' #1' is refused."""
+    limits.check(len(text) / 1024**2, limits.SETTINGS_BYTES / 1024**2, "MB of YAML", name)
+    # YAML pasted from a web page is indented with no-break spaces.
+    text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
+    built = count(1)
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.values = 0
+    def where(node: Any) -> str:
+        return f"{name}, line {node.start_mark.line + 1}" if isinstance(node, yaml.Node) else name
 
-    def build(self, text: str) -> Any:
-        try:
-            # JSON first: YAML does not allow its tabs, or read its escaped emoji.
-            parsed = json.loads(
-                text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=tuple
-            )
-        except ValueError:
-            documents = [self._node(n, 0) for n in yaml.compose_all(text, Loader=yaml.BaseLoader)]
-            documents = [document for document in documents if document is not None]
-            if len(documents) > 1:
-                raise InputError(
-                    f"{self.name} holds several documents. Remove the '---'."
-                ) from None
-            return documents[0] if documents else None
-        return self._json(parsed, 0)
-
-    def _json(self, value: Any, depth: int) -> Any:
-        self._count(depth)
-        if isinstance(value, tuple):
-            mapping: dict[str, Any] = {}
-            for key, each in value:
-                self._add(mapping, key, self._json(each, depth + 1), self.name)
-            return mapping
-        if isinstance(value, list):
-            return [self._json(each, depth + 1) for each in value]
-        return str(value).lower() if isinstance(value, bool) else value
-
-    def _node(self, node: yaml.Node, depth: int) -> Any:
-        self._count(depth)
-        if isinstance(node, yaml.ScalarNode):
-            return node.value if node.value or node.style else None
-        if isinstance(node, yaml.SequenceNode):
-            return [self._node(each, depth + 1) for each in node.value]
-        mapping: dict[str, Any] = {}
-        inherited: dict[str, Any] = {}
-        for key, each in node.value:
-            where = f"{self.name}, line {key.start_mark.line + 1}"
-            value = self._node(each, depth + 1)
-            if not isinstance(key, yaml.ScalarNode):
-                raise InputError(f"{where}: put quotes round text that starts with a brace.")
-            if key.value == "<<" and isinstance(value, dict):
-                inherited.update(value)
-            else:
-                self._add(mapping, key.value, value, where)
-        return inherited | mapping
-
-    def _add(self, mapping: dict[str, Any], key: str, value: Any, where: str) -> None:
-        if key.strip() in mapping:
-            raise InputError(f"{where}: '{key}' is given twice. Keep one.")
-        mapping[key.strip()] = value
-
-    def _count(self, depth: int) -> None:
-        self.values += 1
+    def build(node: Any, depth: int) -> Any:
+        limits.check(next(built), limits.SETTINGS_VALUES, "values", name)
         if depth > limits.NESTING:
             raise RecursionError
-        if self.values > limits.SETTINGS_VALUES:
-            raise InputError(
-                f"{self.name} holds more than {limits.SETTINGS_VALUES:,} values. "
-                "Keep data in a file of its own."
-            )
+        value = node.value if isinstance(node, yaml.Node) else node
+        if isinstance(node, yaml.MappingNode | tuple):
+            return mapping(value, depth + 1)
+        if isinstance(value, list):
+            return [build(each, depth + 1) for each in value]
+        if isinstance(node, yaml.ScalarNode) and not node.style:
+            if prose and _HASHTAG.match(text, node.end_mark.index):
+                raise InputError(f"{where(node)}: ' #' starts a comment. Quote the text.")
+            return None if not value or (prose and value in ("null", "~")) else value
+        return str(value).lower() if isinstance(value, bool) else value
+
+    def mapping(pairs: Any, depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        for node, each in pairs:
+            key, value = getattr(node, "value", node), build(each, depth)
+            if not isinstance(key, str):
+                raise InputError(f"{where(node)}: put quotes round text that starts with a brace.")
+            if key == "<<" and isinstance(value, dict):
+                inherited |= value
+            elif key.strip() in own:
+                raise InputError(f"{where(node)}: '{key}' is given twice. Keep one.")
+            else:
+                own[key.strip()] = value
+        return inherited | own
+
+    try:
+        documents = [each for node in _trees(text) if (each := build(node, 0)) is not None]
+    except RecursionError:
+        raise limits.too_deep(name) from None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{name}, line {mark.line + 1}" if mark else name
+        problem = getattr(error, "problem", None) or "a control character"
+        raise InputError(
+            f"{place}: this is not valid YAML or JSON ({problem}). Indent with spaces, and put "
+            "single quotes round text that holds ': ' or a backslash, or starts with a symbol."
+        ) from None
+    if len(documents) > 1:
+        raise InputError(f"{name} holds several documents. Remove the '---'.")
+    return documents[0] if documents else None
+
+
+def _trees(text: str) -> list[Any]:
+    as_text: Any = dict.fromkeys(("parse_int", "parse_float", "parse_constant"), str)
+    try:
+        # JSON first: YAML does not allow its tabs, or read its escaped emoji.
+        return [json.loads(text, object_pairs_hook=tuple, **as_text)]
+    except ValueError:
+        return list(yaml.compose_all(text, Loader=yaml.BaseLoader))

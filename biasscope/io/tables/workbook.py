@@ -6,30 +6,32 @@ import io
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from typing import Any
 
 from biasscope.core import InputError
 from biasscope.io.tables import limits
 from biasscope.io.tables.grid import (
     Grid,
-    NumberedRow,
     Wanted,
     cell_text,
-    check_row_count,
     find_header,
     header_matches,
+    under_header,
 )
+
+Sheet = dict[int, dict[int, str]]
+"""Text by row and column. Only what is filled is kept: formatting can reach column 16,384."""
 
 
 def read_workbook(data: bytes, name: str, wanted: Wanted, sheet: str) -> Grid:
     """The sheet named, or else the only visible sheet that has the wanted columns."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(part.file_size for part in archive.infolist()) > limits.FILE_BYTES:
-                raise InputError(f"{name} is too large once unpacked. Save the sheet as CSV.")
+            limits.check_bytes(sum(part.file_size for part in archive.infolist()), name)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, never about values
-            sheets = _read_sheets(data, name, sheet)
+            sheets = dict(_sheets(data, name, sheet))
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for a damaged file
@@ -38,49 +40,42 @@ def read_workbook(data: bytes, name: str, wanted: Wanted, sheet: str) -> Grid:
             "Save it again as .xlsx or CSV; unpack a .zip first."
         ) from None
     grids = {title: _grid(rows, name, wanted) for title, rows in sheets.items() if rows}
-    if not grids:
-        raise InputError(f"{name} is empty. Add a header and at least one row.")
     fitting = [t for t, grid in grids.items() if header_matches(grid.header, wanted) == len(wanted)]
     if len(fitting) > 1:
         raise InputError(
             f"{name} has several sheets that could be meant ({', '.join(fitting)}). "
             f"Name one, as in '{name}#{fitting[0]}'."
         )
-    return grids[(fitting or list(grids))[0]]
+    return grids[(fitting or list(grids))[0]] if grids else Grid([], [])
 
 
-def _read_sheets(data: bytes, name: str, chosen: str) -> dict[str, list[NumberedRow]]:
+def _sheets(data: bytes, name: str, chosen: str) -> Iterator[tuple[str, Sheet]]:
     from openpyxl import load_workbook
 
     book = load_workbook(io.BytesIO(data), read_only=True)
-    pages = [
-        page
-        for page in book.worksheets
-        if (page.title.casefold() == chosen.casefold() if chosen else page.sheet_state == "visible")
-    ]
-    if not pages:
+    if chosen and chosen.casefold() not in map(str.casefold, book.sheetnames):
         raise InputError(f"{name} has no sheet '{chosen}'. It has {', '.join(book.sheetnames)}.")
-    sheets = {}
-    for page in pages:
-        cells = _cells(page)
-        if any(cell.data_type == "f" for row in cells for cell in row):
-            saved = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    for page in book.worksheets:
+        if page.title.casefold() == chosen.casefold() if chosen else page.sheet_state == "visible":
+            sheet: Sheet = {}
             # A formula gives its saved result. Without one, it is text that starts with "=".
-            cells = [
-                [
-                    cell if result.value is None and result.data_type == "n" else result
-                    for cell, result in zip(row, results, strict=True)
-                ]
-                for row, results in zip(cells, _cells(saved[page.title]), strict=True)
-            ]
-        rows = [(at, [_text(cell) for cell in row]) for at, row in enumerate(cells, 1)]
-        sheets[page.title] = [row for row in rows if any(row[1])]
-    return sheets
+            if _fill(sheet, page):
+                saved = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+                _fill(sheet, saved[page.title])
+            yield page.title, {at: row for at, row in sheet.items() if any(row.values())}
 
 
-def _cells(page: Any) -> list[Any]:
+def _fill(sheet: Sheet, page: Any) -> bool:
+    """Copy a page's cells into `sheet`, and tell whether any is a formula."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     page.reset_dimensions()  # some programs record a wrong size, which would cut the sheet short
-    return list(page.iter_rows())
+    formulas = False
+    for cell in (cell for row in page.iter_rows() for cell in row if cell is not EMPTY_CELL):
+        if cell.value is not None or cell.data_type != "n":
+            sheet.setdefault(cell.row, {})[cell.column] = _text(cell)
+            formulas |= cell.data_type == "f"
+    return formulas
 
 
 def _text(cell: Any) -> str:
@@ -90,9 +85,12 @@ def _text(cell: Any) -> str:
     return cell_text(value.replace("_x000D_", "\r") if isinstance(value, str) else value)
 
 
-def _grid(rows: list[NumberedRow], name: str, wanted: Wanted) -> Grid:
-    check_row_count(len(rows) - 1, name)
-    rows = rows[find_header(rows, wanted) :]
-    width = max(len(cells) for _, cells in rows)
-    header, *body = [cells + [""] * (width - len(cells)) for _, cells in rows]
-    return Grid(header, body, [number for number, _ in rows[1:]])
+def _grid(sheet: Sheet, name: str, wanted: Wanted) -> Grid:
+    columns = sorted({column for row in sheet.values() for column in row})
+    limits.check_shape(len(sheet) - 1, len(columns), name)
+    rows = [(at, [row.get(column, "") for column in columns]) for at, row in sheet.items()]
+    grid = under_header(rows[find_header(rows, wanted) :], name, wanted)
+    for at, column in enumerate(columns):
+        if not grid.header[at] and any(cells[at] for _, cells in grid.rows):
+            grid.header[at] = f"column_{column}"
+    return grid
