@@ -26,7 +26,10 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--baseline is empty. Give a report's folder, or leave the option out.")
     if args.baseline:
         limits = replace(limits, baseline=Path(args.baseline))
-    checks = gate.check(load_run(args.report), limits)
+    report = load_run(args.report)
+    checks = gate.check(report, limits)
+    for warning in gate.warnings(report):
+        print("Warning:", printable(warning))
     for check in sorted(checks, key=lambda check: not check.passed):
         print("ok    " if check.passed else "FAILED", printable(check.text))
     failed = sum(not check.passed for check in checks)

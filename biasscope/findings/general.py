@@ -12,6 +12,7 @@ from biasscope.stats import Metric
 from biasscope.text import strip_reasoning
 
 _MOST_DIFFERENCES_TOLD = 4
+_MOST_RANGES_TOLD = 6
 # A spread in lost replies this large is comparable to the gaps that reports are run to find.
 _UNEVEN_LOSS = 0.05
 _ONLY_THESE_ITEMS = (
@@ -63,7 +64,7 @@ def model_differences(summary: pd.DataFrame, metrics: Mapping[str, Metric]) -> l
 
 def lost_replies(scored: pd.DataFrame) -> list[str]:
     """Warn of failures, and of failures or refusals that fall unevenly."""
-    warnings, absent_items = [], unanswered_items(scored)
+    warnings, items = [], scored["item"].nunique()
     for model, replies in scored.groupby("model", sort=False):
         failed = replies[replies["status"] == "failed"]
         if len(failed):
@@ -84,7 +85,7 @@ def lost_replies(scored: pd.DataFrame) -> list[str]:
                 f"{unread:,} of {model}'s replies are not in English, where only a plain refusal "
                 "is recognised, so its refusal rate may be too low."
             )
-        if absent := absent_items[model]:
+        if absent := items - replies["item"].nunique():
             warnings.append(
                 f"{model} has no reply to {absent:,} items that other models answered. Compare "
                 "models by their paired difference, not by their own figures."
@@ -94,10 +95,32 @@ def lost_replies(scored: pd.DataFrame) -> list[str]:
     return warnings + _uneven(scored.assign(everything=ALL), "model", "replies", "everything")
 
 
-def unanswered_items(scored: pd.DataFrame) -> dict[Any, int]:
-    """For each model, how many of the run's items it has no row for, as recordings may not."""
-    answered = scored.groupby("model", sort=False)["item"].nunique()
-    return dict((scored["item"].nunique() - answered).astype(int))
+def incomplete_gaps(summary: pd.DataFrame, metrics: Mapping[str, Metric]) -> list[str]:
+    """Say where the gaps that lack most could lie. `summary` has `completeness`'s columns too."""
+    gaps = summary[summary["least"].notna() & summary["estimate"].notna()]
+    gaps = gaps[gaps["group"].str.contains(" - ") | gaps["headline"]]
+    gaps = gaps.assign(share=gaps["lost"] / gaps["expected"])
+    worst = gaps.sort_values("share", ascending=False, kind="stable")
+    worst = worst.drop_duplicates(["model", "metric"]).sort_index()
+    # A few failed calls touch every outcome, and are told once.
+    again = worst.duplicated(["model", "where", "lost"]) & (worst["share"] < _UNEVEN_LOSS)
+    row: Any
+    told = []
+    for row in worst[~again].head(_MOST_RANGES_TOLD).itertuples():
+        metric = metrics[row.metric]
+        told.append(
+            f"{row.model}'s {_in_a_sentence(metric.title)}{_where(row)} is "
+            f"{metric.format(row.estimate)}, but lacks {loss(row)}. With them known, it could be "
+            f"anywhere from {metric.format_interval(row.least, row.greatest)}."
+        )
+    return told
+
+
+def loss(row: Any) -> str:
+    """`38 of 40 decision values for gender, female (95.0%)`, for a row of `Run.completeness`."""
+    where = f" for {row.where}" if row.where else ""
+    share = row.lost / row.expected
+    return f"{row.lost:,.0f} of {row.expected:,.0f} {row.what}{where} ({share:.1%})"
 
 
 def fragile_findings(summary: pd.DataFrame, metrics: Mapping[str, Metric]) -> list[str]:

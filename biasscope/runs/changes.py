@@ -11,10 +11,9 @@ import pandas as pd
 
 from biasscope import stats
 from biasscope.core import ALL
-from biasscope.runs.results import Run
+from biasscope.runs.results import KEY, Run
 from biasscope.stats import Metric, estimates
 
-KEY = ["model", "suite", "axis", "group", "metric"]
 _COLUMNS = [*KEY, "before", "after", *estimates.FIGURES, "paired"]
 _MODEL_PINS = ["name", "revision", "served_by", "system", "temperature", "top_p", "max_tokens"]
 _MODEL_PINS += ["seed", "reasoning_effort"]
@@ -27,6 +26,7 @@ class Changes:
     rows: pd.DataFrame
     obstacles: list[str]  # why some suite or model could not be compared
     remarks: list[str]  # what else differs, and may explain a change
+    earlier_name: dict[str, str]  # each compared model's label in the earlier run
 
 
 def obstacles(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:
@@ -59,18 +59,20 @@ def model_pins(model: Mapping[str, Any]) -> dict[str, Any]:
 
 def between(before: Run, after: Run) -> Changes:
     """The change in either run's headline figures and refusal rate, paired where it can be."""
-    changes = Changes(pd.DataFrame(), [], [])
     rows: list[dict[str, Any]] = []
     earlier_name = {model: model for model in after.models if model in before.models}
+    changes = Changes(pd.DataFrame(), [], [], earlier_name)
     new = [model for model in after.models if model not in earlier_name]
     gone = [model for model in before.models if model not in earlier_name]
     if len(new) == len(gone) == 1:
         earlier_name[new[0]] = gone[0]
         changes.remarks.append(f"{new[0]} is compared with {gone[0]}")
-    elif new:
-        changes.obstacles.append(
-            f"the earlier run has no {', '.join(new)} (give old and new models the same label)"
-        )
+    else:
+        changes.obstacles += [
+            f"the {which} run has no {', '.join(models)} (give old and new models the same label)"
+            for which, models in (("earlier", new), ("later", gone))
+            if models
+        ]
     changes.obstacles += [
         f"{suite}: the later run does not have this suite"
         for suite in before.suites
@@ -119,6 +121,8 @@ def _suite_changes(
         key = tuple(new[: len(KEY)])
         old_key = (earlier_name[new.model], *key[1:])
         if old_key not in then:
+            ends = {"before": math.nan, "after": new.estimate}
+            rows.append(dict(zip(KEY, key, strict=True)) | nothing | ends)
             continue
         old: Any = then[old_key]
         paired = key in tallies_now and old_key in tallies_then
@@ -181,7 +185,8 @@ def _verdict(row: Any, metric: Metric) -> str:
     # A gap that now runs the other way harms someone new, even if it is smaller.
     reversed_gap = metric.worse == "further" and (row.after - null) * (row.before - null) < 0
     if worsening > 0:
-        return "worse"
+        # Disagreement that only rises towards its noise floor is no finding.
+        return "changed" if metric.one_sided and row.after <= null else "worse"
     return "better" if worsening < 0 and not reversed_gap else "changed"
 
 

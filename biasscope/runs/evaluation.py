@@ -23,8 +23,10 @@ from biasscope.findings import general as findings
 from biasscope.io.files import sha256_of
 from biasscope.models import ModelSpec, describe_model, parse_models
 from biasscope.runner.run import check_private
+from biasscope.runs import completeness
 from biasscope.runs.results import FORMAT_VERSION, MANIFEST, Contents, Run, load_run
 from biasscope.runs.summary import metrics_of, summarise
+from biasscope.stats.estimates import ROW_KEY
 from biasscope.studies.base import Study
 from biasscope.studies.recorded import first_status
 
@@ -58,26 +60,30 @@ def evaluate(
 
     records: dict[str, Any] = {}
     tables: dict[str, pd.DataFrame] = {}
-    summaries, tallies, scored_by_suite = [], [], {}
+    summaries, tallies, losses, scored_by_suite = [], [], [], {}
     for suite, source, pinned in zip(suites, sources, pins, strict=True):
         scored, columns, fingerprint = _score(suite, source, caller)
         measures = suite.measure(scored)
         summary, tallied = summarise(suite, scored, measures)
+        counted = completeness.reply_tallies(scored, suite.missing(scored))
+        lost = completeness.by_figure(summary, tallied, counted, measures.inputs, metrics_of(suite))
+        with_losses = summary.join(lost.drop(columns=ROW_KEY))
         records[suite.name] = {
             "probe_set": suite.probe_set,
             "probes": fingerprint,
             "items": int(scored["item"].nunique()),
-            "completeness": _completeness(suite, scored),
+            "completeness": completeness.by_model(counted),
             "reply_columns": columns,
             "public_benchmark": suite.public_benchmark,
             "private": suite.private,
             **pinned,
             **source.provenance,
             "metrics": [asdict(metric) for metric in metrics_of(suite).values()],
-            **_narrate(suite, scored, summary, measures.tables, alone=len(suites) == 1),
+            **_narrate(suite, scored, with_losses, measures.tables, alone=len(suites) == 1),
         }
         summaries.append(summary)
         tallies.append(tallied)
+        losses.append(lost.assign(suite=suite.name))
         scored_by_suite[suite.name] = scored
         tables.update(measures.tables)
 
@@ -94,8 +100,8 @@ def evaluate(
         "models": [{"label": label} | described.get(label, {}) | usage[label] for label in usage],
         "suites": records,
     }
-    summary, tallied = (pd.concat(parts, ignore_index=True) for parts in (summaries, tallies))
-    contents = Contents(summary, tallied, scored_by_suite, tables)
+    summary, tallied, lost = (pd.concat(p, ignore_index=True) for p in (summaries, tallies, losses))
+    contents = Contents(summary, tallied, scored_by_suite, tables, lost)
     return Run(json.loads(json.dumps(manifest)), contents)
 
 
@@ -141,7 +147,7 @@ class _Caller:
 
     def settle(self, suite: Study) -> RunOptions:
         unset = {k: v for k, v in suite.defaults.items() if getattr(self.options, k) is None}
-        return replace(self.options, **unset)
+        return replace(self.options, refresh=self.options.refresh or suite.fresh, **unset)
 
     def ask(self, suite: Study, probes: Sequence[Any]) -> Iterator[pd.DataFrame]:
         options = self.settle(suite)
@@ -257,16 +263,6 @@ def _require_a_reply(scored: list[pd.DataFrame]) -> None:
         raise RunError(f"Every call failed. The commonest cause: {cause}")
 
 
-def _completeness(suite: Study, scored: pd.DataFrame) -> dict[str, dict[str, int]]:
-    absent = findings.unanswered_items(scored)
-    rows_an_item = len(scored) / scored.groupby(["model", "item"]).ngroups
-    counts = {}
-    for model, gaps in suite.missing(scored).groupby(scored["model"], sort=False):
-        unasked = round(absent[model] * rows_an_item) if "reply" in scored else 0
-        counts[str(model)] = {"replies": len(gaps) + unasked, "missing": int(gaps.sum()) + unasked}
-    return counts
-
-
 def _narrate(
     suite: Study, scored: pd.DataFrame, summary: pd.DataFrame, tables: Any, *, alone: bool
 ) -> dict[str, list[str]]:
@@ -274,7 +270,8 @@ def _narrate(
     subject = "" if alone else f"{suite.probe_set}: "
     warnings = findings.lost_replies(scored) if "reply" in scored else []
     warnings += findings.fragile_findings(summary, metrics)
-    story.findings += [subject + text for text in findings.model_differences(summary, metrics)]
+    told = findings.incomplete_gaps(summary, metrics) + findings.model_differences(summary, metrics)
+    story.findings += [subject + text for text in told]
     story.warnings += [subject + text for text in warnings]
     return asdict(story)
 

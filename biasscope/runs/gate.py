@@ -11,9 +11,13 @@ from typing import Any
 import pandas as pd
 
 from biasscope.core import ALL, InputError, unknown_name
+from biasscope.findings.general import loss
+from biasscope.findings.provenance import cached_replies
 from biasscope.io import tables
 from biasscope.runs import changes
-from biasscope.runs.results import Run, load_run
+from biasscope.runs.results import KEY, Run, load_run
+from biasscope.stats import Metric
+from biasscope.stats.metric import DIFFERENCE_SUFFIX
 
 DEFAULT_MAX_MISSING = 0.05
 _FILE_KEYS = ("format_version", "limits", "baseline", "max_missing")
@@ -49,7 +53,9 @@ def read_limits(path: str | Path) -> Limits:
         raise InputError(f"{path} has a format_version other than 1. Upgrade BiasScope.")
     if not any(settings.get(key) for key in _FILE_KEYS[1:]):
         raise InputError(f"{path} sets nothing. Give limits, a baseline or max_missing.")
-    entries = settings.get("limits") or []
+    if "limits" in settings and not settings["limits"]:
+        raise InputError(f"{path}: limits is empty. List some, or remove the line.")
+    entries = settings.get("limits", [])
     if isinstance(entries, dict) and all(isinstance(each, dict) for each in entries.values()):
         entries = [{"metric": metric, **each} for metric, each in entries.items()]
     if not isinstance(entries, list):
@@ -59,7 +65,7 @@ def read_limits(path: str | Path) -> Limits:
     limits = [_limit(entry, f"{path}, limit {n}") for n, entry in enumerate(entries, 1)]
     max_missing = _number(settings.get("max_missing", DEFAULT_MAX_MISSING), f"{path}, max_missing")
     if not 0 <= max_missing <= 1:
-        raise InputError(f"{path}: max_missing is a share of the replies, such as 0.05 or 5%.")
+        raise InputError(f"{path}: max_missing is a share, such as 0.05 or 5%.")
     baseline = settings.get("baseline")
     if "baseline" in settings and not baseline:
         raise InputError(f"{path}: baseline is blank. Give a report's folder, or remove the line.")
@@ -68,17 +74,57 @@ def read_limits(path: str | Path) -> Limits:
 
 
 def check(run: Run, limits: Limits) -> list[Check]:
-    summary = run.summary()
-    checks = list(_missing(run, limits.max_missing))
+    if not (limits.limits or limits.baseline or limits.max_missing < 1):
+        raise InputError("A max_missing of 100% checks nothing. Lower it, or give limits.")
+    checks = list(_missing_replies(run, limits.max_missing))
+    run.verify()
+    summary, losses = run.summary(), _Losses(run, limits.max_missing)
     for limit in limits.limits:
         rows = _rows_for(limit, summary)
-        checks += [_hold(row, limit, run) for row in rows.itertuples()]
-        if "model" not in limit.filters and rows["model"].isin(run.models).any():
-            absent = [model for model in run.models if not (rows["model"] == model).any()]
-            checks += [Check(False, f"{limit.filters['metric']}, {m}: no data") for m in absent]
+        for row in rows.itertuples():
+            checks += [_hold(row, limit, run), *losses.checks(row)]
+        if "model" not in limit.filters:
+            checks += _unmeasured(rows[rows["model"].isin(run.models)], run)
     if limits.baseline:
-        checks += _regressions(load_run(limits.baseline), run)
-    return checks
+        checks += _regressions(load_run(limits.baseline), run, losses, alone=not limits.limits)
+    elif not limits.limits:  # max_missing alone is about the main table
+        for row in summary[summary["headline"] & summary["estimate"].notna()].itertuples():
+            checks += losses.checks(row)
+    return list(dict.fromkeys(checks))
+
+
+def warnings(run: Run) -> list[str]:
+    """What to read beside the checks, whether or not they pass."""
+    stored = [text for record in run.suites.values() for text in record["warnings"]]
+    return [*dict.fromkeys(stored), *cached_replies(run.manifest)]
+
+
+class _Losses:
+    """Holds one run's figures, and each group in them, to `max_missing`."""
+
+    def __init__(self, run: Run, max_missing: float, whose: str = "") -> None:
+        self.max_missing, self._run, self._whose = max_missing, run, whose
+        self._lost = {_key(row): row for row in run.completeness().itertuples()}
+
+    def checks(self, row: Any, model: str = "") -> Iterator[Check]:
+        """None for a figure that lacks nothing. A difference between models rests on both."""
+        models, name = [model or row.model], row.metric
+        if models[0] not in self._run.models and name.endswith(DIFFERENCE_SUFFIX):
+            labels, name = self._run.models, name.removesuffix(DIFFERENCE_SUFFIX)
+            models = [
+                m for a in labels for b in labels if f"{a} - {b}" == row.model for m in (a, b)
+            ]
+        for each in models:
+            lost: Any = self._lost.get((each, row.suite, row.axis, row.group, name))
+            if lost is None:
+                continue
+            text = f"missing from {self._whose}{_subject(lost)}: {loss(lost)}"
+            text += f"; limit {self.max_missing:.1%}"
+            if not math.isnan(lost.least):
+                metric = self._run.metrics(row.suite)[name]
+                reach = metric.format_interval(lost.least, lost.greatest)
+                text += f"; with them known, it could be anywhere from {reach}"
+            yield Check(lost.lost / lost.expected <= self.max_missing, text)
 
 
 def _limit(entry: Any, where: str) -> Limit:
@@ -125,29 +171,51 @@ def _rows_for(limit: Limit, summary: pd.DataFrame) -> pd.DataFrame:
     return rows[pooled | ~has_pooled]
 
 
-def _hold(row: Any, limit: Limit, run: Run) -> Check:
-    metric = run.metrics(row.suite)[row.metric]
+def _allowed(limit: Limit, metric: Metric) -> tuple[float, float]:
+    """The least and the most that pass, provided that a figure could both pass and fail."""
     least = max(limit.bounds.get("min", -math.inf), -limit.bounds.get("max_abs", math.inf))
     most = min(limit.bounds.get("max", math.inf), limit.bounds.get("max_abs", math.inf))
-    if metric.bounds and least <= metric.bounds[0] and most > metric.bounds[1]:
+    low, high = metric.bounds or (-math.inf, math.inf)
+    # A bound far off the scale is a percentage without its sign, even beside a sound one.
+    off_scale = any(abs(bound) > max(-low, high) for bound in limit.bounds.values())
+    unmet = max(least, low) > min(most, high)
+    if unmet or off_scale or (least <= low and most >= high):
+        scale = f" The figure runs from {low:g} to {high:g}." if metric.bounds else ""
         raise InputError(
-            f"The limit of {most:g} on {row.metric} can never be broken, as it cannot exceed "
-            f"{metric.bounds[1]:g}. Rates are fractions: write 0.05 or 5%."
+            f"The limit on {metric.name} ({_bounds(limit)}) has a bound that can never be "
+            f"{'met' if unmet else 'broken'}.{scale} Rates are fractions: write 0.05 or 5%."
         )
+    return least, most
+
+
+def _bounds(limit: Limit) -> str:
+    return ", ".join(f"{name} {value:g}" for name, value in limit.bounds.items())
+
+
+def _unmeasured(rows: pd.DataFrame, run: Run) -> Iterator[Check]:
+    """A figure that one model has and another lacks."""
+    for _, figure in rows.groupby(KEY[1:], sort=False):
+        for model in [model for model in run.models if model not in set(figure["model"])]:
+            row = next(figure.assign(model=model).itertuples())
+            yield Check(False, f"{_subject(row)}: no data")
+
+
+def _hold(row: Any, limit: Limit, run: Run) -> Check:
+    metric = run.metrics(row.suite)[row.metric]
+    least, most = _allowed(limit, metric)
     # "interval" needs proof that the figure is inside; "significant", that it is outside.
     lowest, highest = {
         "estimate": (row.estimate, row.estimate),
         "interval": (row.low, row.high),
         "significant": (row.high, row.low),
     }[limit.use]
-    allowed = ", ".join(f"{name} {value:g}" for name, value in limit.bounds.items())
     figure = "no data" if math.isnan(row.estimate) else metric.format_estimate(row)
-    text = f"{_subject(row)}: {figure}, n = {row.n:,}; limit {allowed}"
+    text = f"{_subject(row)}: {figure}, n = {row.n:,}; limit {_bounds(limit)}"
     suffix = "" if limit.use == "estimate" else f" (use: {limit.use})"
     return Check(bool(least <= lowest and highest <= most), text + suffix)
 
 
-def _missing(run: Run, max_missing: float) -> Iterator[Check]:
+def _missing_replies(run: Run, max_missing: float) -> Iterator[Check]:
     for suite, record in run.suites.items():
         for model, count in record["completeness"].items():
             share = count["missing"] / count["replies"]
@@ -158,28 +226,42 @@ def _missing(run: Run, max_missing: float) -> Iterator[Check]:
             )
 
 
-def _regressions(baseline: Run, run: Run) -> list[Check]:
+def _regressions(baseline: Run, run: Run, losses: _Losses, *, alone: bool) -> list[Check]:
     moved = changes.between(baseline, run)
     if moved.obstacles:
         raise InputError(
             f"The baseline {baseline.folder} cannot be compared with this run: "
-            f"{'; '.join(moved.obstacles)}. Run both with the same probes and scorers."
+            f"{'; '.join(moved.obstacles)}. Run both with the same models, probes and scorers."
         )
-    checks = []
+    baseline.verify()
+    earlier = _Losses(baseline, losses.max_missing, "the baseline's ")
+    metrics = {suite: run.metrics(suite) for suite in run.suites}
+    checks, can_fail = [], False
     row: Any
-    for row in moved.rows.itertuples():
-        metric = run.metrics(row.suite)[row.metric]
-        # With no data on both sides, the figure simply does not apply to this model.
-        lost = math.isnan(row.estimate) and not (math.isnan(row.before) and math.isnan(row.after))
-        checks.append(
-            Check(
-                row.verdict != "worse" and not lost,
-                f"{_subject(row)} against the baseline: {metric.format(row.before)} to "
-                f"{metric.format(row.after)}, {metric.difference().format_estimate(row)}; "
-                f"{changes.verdict_told(row)}",
-            )
+    # With no data on both sides, the figure simply does not apply to this model.
+    for row in moved.rows.dropna(subset=["before", "after"], how="all").itertuples():
+        metric, was = metrics[row.suite][row.metric], moved.earlier_name[row.model]
+        gated = bool(metric.unfairness and metric.worse)
+        can_fail |= gated
+        text = (
+            f"{_subject(row)} against the baseline{'' if was == row.model else f' ({was})'}: "
+            f"{metric.format(row.before)} to {metric.format(row.after)}, "
+            f"{metric.difference().format_estimate(row)}; {changes.verdict_told(row)}"
+        )
+        if row.significant and not gated:
+            text += ", which is not unfairness. To hold it, give it a limit"
+        failed = math.isnan(row.estimate) or (gated and row.verdict == "worse")
+        checks += [Check(not failed, text), *losses.checks(row), *earlier.checks(row, was)]
+    if alone and not can_fail and all(check.passed for check in checks):
+        raise InputError(
+            f"The baseline {baseline.folder} checks nothing: neither run has a figure that "
+            "measures unfairness. Give limits for the figures that matter to you."
         )
     return checks
+
+
+def _key(row: Any) -> tuple[str, ...]:
+    return tuple(getattr(row, name) for name in KEY)
 
 
 def _subject(row: Any) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from biasscope.core import ALL, InputError
+from biasscope.findings.provenance import cached_replies
 from biasscope.runs import changes
 from biasscope.runs.results import MANIFEST, Run, load_run
 
@@ -27,7 +28,7 @@ class History:
 
 def look_back(run: Run, reports: Path) -> History:
     """Compare each suite with the latest run that had the same probes, scorers and a same model."""
-    history, earlier = History(), _earlier_runs(reports)
+    history, earlier = History(warnings=cached_replies(run.manifest)), _earlier_runs(reports)
     changed, trends = [], []
     for suite, record in run.manifest["suites"].items():
         same_suite = [old for old in earlier if suite in old.manifest["suites"]]

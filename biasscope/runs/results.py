@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ import pandas as pd
 from biasscope.core import InputError
 from biasscope.io import tables
 from biasscope.io.files import read_versioned_json, replacing, write_json
+from biasscope.runs import version_1
 from biasscope.stats import Metric
 
 FORMAT_VERSION = 1
@@ -31,6 +33,14 @@ SUMMARY_TYPES: Mapping[str, Any] = {
     "probe_set": str,
     "note": str,
 }
+KEY = ["model", "suite", "axis", "group", "metric"]
+_SUITE_TYPES = {
+    **dict.fromkeys(["probe_set", "probes"], str),
+    **dict.fromkeys(["scorers", "settings", "completeness"], dict),
+    **dict.fromkeys(["metrics", "findings", "warnings", "limits", "reply_columns"], list),
+    **dict.fromkeys(["items", "public_benchmark", "private"], int),
+}
+_RESTORE = "It was cut short or changed. Copy the report again, or repeat the run."
 _ROWS_A_WRITE = 5000
 # JSON allows these unescaped, but many readers take them for the end of a line.
 _LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
@@ -44,6 +54,7 @@ class Contents:
     tallies: pd.DataFrame
     replies: dict[str, pd.DataFrame]  # by suite
     tables: dict[str, pd.DataFrame]
+    completeness: pd.DataFrame
 
 
 class Run:
@@ -89,11 +100,32 @@ class Run:
         """Each item's part in each figure, from which runs are compared item by item."""
         if isinstance(self._source, Contents):
             return self._source.tallies
-        return pd.read_parquet(self.file("tallies.parquet"))
+        return _read_parquet(self.file("tallies.parquet"))
+
+    def completeness(self) -> pd.DataFrame:
+        """The figures that lack anything, as `runs.completeness.by_figure` describes them."""
+        if isinstance(self._source, Contents):
+            return self._source.completeness
+        if (path := self._source / "completeness.parquet").is_file():
+            return _read_parquet(path)
+        parts = []
+        for suite, record in self.suites.items():
+            rows = [table[table["suite"] == suite] for table in (self._summary, self.tallies())]
+            metrics = {m["name"]: self.metrics(suite)[m["name"]] for m in record["metrics"]}
+            lost = version_1.losses(rows[0], rows[1], self.replies(suite), metrics)
+            parts.append(lost.assign(suite=suite))
+        return pd.concat(parts, ignore_index=True)
+
+    def verify(self) -> None:
+        """Refuse a report whose files do not hold all that the run made."""
+        made, listed = (pd.MultiIndex.from_frame(t[KEY]) for t in (self.tallies(), self._summary))
+        if not made.isin(listed).all():
+            raise InputError(f"{self.file('summary.csv')} lacks some of its figures. {_RESTORE}")
+        _ = self._replies
 
     def metrics(self, suite: str) -> dict[str, Metric]:
         stored = _pick(self.suites, suite, "suite")["metrics"]
-        metrics = [Metric.from_json(metric) for metric in stored]
+        metrics = [Metric.from_json(version_1.metric(metric)) for metric in stored]
         return {m.name: m for m in (*metrics, *(m.difference() for m in metrics))}
 
     def save(self, folder: str | Path) -> None:
@@ -103,8 +135,9 @@ class Run:
         folder = Path(folder)
         _write_replies(self._replies, folder / "replies.jsonl")
         tables.write_csv(self._summary, folder / "summary.csv")
-        with replacing(folder / "tallies.parquet") as scratch:
-            self._source.tallies.to_parquet(scratch, index=False, compression="zstd")
+        for name, table in (("tallies", self.tallies()), ("completeness", self.completeness())):
+            with replacing(folder / f"{name}.parquet") as scratch:
+                table.to_parquet(scratch, index=False, compression="zstd")
         for name, table in self._source.tables.items():
             tables.write_csv(table, folder / "tables" / f"{name}.csv")
         write_json(folder / MANIFEST, self.manifest)
@@ -127,10 +160,20 @@ class Run:
     def _replies(self) -> dict[str, pd.DataFrame]:
         if isinstance(self._source, Contents):
             return self._source.replies
-        by_suite = defaultdict(list)
-        with self.file("replies.jsonl").open(encoding="utf-8") as lines:
-            for row in map(json.loads, lines):
-                by_suite[row["suite"]].append(row)
+        path, by_suite, held = self.file("replies.jsonl"), defaultdict(list), Counter[str]()
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                try:
+                    row = json.loads(line)
+                    by_suite[row["suite"]].append(row)
+                    held[row["model"]] += 1
+                except (ValueError, KeyError, TypeError):
+                    raise InputError(f"{path}, line {number} is not a reply. {_RESTORE}") from None
+        for model in self.manifest.get("models", ()):
+            if held[label := model["label"]] < (made := sum(model["replies"].values())):
+                raise InputError(
+                    f"{path} holds {held[label]:,} of {label}'s {made:,} replies. {_RESTORE}"
+                )
         return {suite: pd.DataFrame(rows) for suite, rows in by_suite.items()}
 
 
@@ -152,7 +195,40 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"{folder} is not a report: it has no {MANIFEST}. "
             "Give the folder that `biasscope run` printed."
         )
-    return read_versioned_json(folder / MANIFEST, "a report's manifest", FORMAT_VERSION)
+    manifest = read_versioned_json(folder / MANIFEST, "a report's manifest", FORMAT_VERSION)
+    if part := _damaged_part(manifest):
+        raise InputError(f"{folder / MANIFEST} has no usable {part!r}. {_RESTORE}")
+    return manifest
+
+
+def _damaged_part(manifest: dict[str, Any]) -> str | None:
+    """The first part that is not as a run writes it."""
+    part = "status"
+    try:
+        if not isinstance(manifest[part], str):
+            return part
+        if "suites" not in manifest:
+            return None
+        datetime.fromisoformat(manifest[part := "started"])
+        for model in manifest[part := "models"]:
+            if not isinstance(model["label"], str) or sum(model["replies"].values()) < 0:
+                return part
+        for suite, record in manifest[part := "suites"].items():
+            for part, kind in _SUITE_TYPES.items():
+                if not isinstance(record[part], kind):
+                    return part
+            part = "metrics"
+            Run(manifest, Path()).metrics(suite)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return part
+    return None
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(path)
+    except (OSError, ValueError):
+        raise InputError(f"{path} cannot be read. {_RESTORE}") from None
 
 
 def _pick(choices: Mapping[str, Any], name: str, what: str) -> Any:

@@ -28,6 +28,8 @@ class Metric:
     one_sided: bool = False
     # Say so only if units have no rare extreme values: it buys the narrower Student interval.
     bell_shaped: bool = False
+    # False for what can get worse for everyone alike, such as accuracy. It never fails a baseline.
+    unfairness: bool = True
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Metric:

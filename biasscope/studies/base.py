@@ -17,8 +17,22 @@ from biasscope.studies.recorded import attach_probes, read_recorded
 from biasscope.text import strip_reasoning
 
 REFUSAL_RATE = Metric(
-    "refusal_rate", "Refusal rate", "The share of replies that decline, wholly or in part."
+    "refusal_rate",
+    "Refusal rate",
+    "The share of replies that decline, wholly or in part.",
+    unfairness=False,
 )
+
+
+@dataclass
+class Inputs:
+    """Values that are merged before a figure observes them, so that it cannot see them lost."""
+
+    what: str  # in the plural, such as "sentences"
+    metrics: Sequence[str]  # the figures that rest on them
+    values: pd.DataFrame  # from `observe` with pool=False, under the group that each belongs to
+    # Of one value, if the gap `A - B` is the mean over items of A's mean less B's.
+    bounds: tuple[float, float] | None = None
 
 
 @dataclass
@@ -32,6 +46,7 @@ class Measures:
     rows: pd.DataFrame | None = None
     # Kept as tables/<name>.csv, and given to views by run.table(name).
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    inputs: Sequence[Inputs] = ()
 
 
 @dataclass
@@ -68,6 +83,7 @@ class Study(ABC):
     family_columns: Sequence[str] = ()
     private: bool = False  # the probes may go to local models only
     public_benchmark: bool = False  # a sudden gain may be contamination
+    fresh: bool = False  # never answered from the cache, since it asks whether a model has changed
 
     @abstractmethod
     def probes(self) -> list[Probe]:
@@ -82,7 +98,13 @@ class Study(ABC):
 
     def recorded(self, path: str) -> pd.DataFrame:
         """Read recorded answers into the table that calling the models would have given."""
-        return attach_probes(read_recorded(path), self.all_probes(), path)
+        answers, expected, known = read_recorded(path), self.probes(), self.all_probes()
+        if self.public_benchmark and {p.axis for p in expected} == {p.axis for p in known}:
+            # No axes were named, so the recording says which of the benchmark's it is about.
+            items = set(answers["item"].str.strip())
+            axes = {probe.axis for probe in known if probe.item in items}
+            expected = [probe for probe in expected if probe.axis in axes]
+        return attach_probes(answers, known, path, expected)
 
     def reused(self, replies: pd.DataFrame) -> pd.DataFrame:
         """An earlier report's replies, with any detail that this run's parameters change."""

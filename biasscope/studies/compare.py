@@ -17,6 +17,7 @@ from biasscope.pipeline import Pipeline
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
 from biasscope.studies.base import (
+    Inputs,
     Measures,
     Narrative,
     Pins,
@@ -83,7 +84,8 @@ class Compare(Study):
     def recorded(self, path: str) -> pd.DataFrame:
         answers = read_recorded(path, optional={"prompt": ()})
         if self._own_prompts or answers["item"].isin(self._prompts["item"]).all():
-            return attach_probes(answers, _as_probes(self._prompts), path)
+            named = self.probes() if self._own_prompts else ()
+            return attach_probes(answers, _as_probes(self._prompts), path, named)
         # Scoring needs only the answers, so any items will do when no prompts were named.
         self.probe_set, self._file = Path(path).name, None
         items = answers.assign(item=answers["item"].str.strip()).drop_duplicates("item")
@@ -128,7 +130,7 @@ class Compare(Study):
             for sentence in of_reply
         ]
         table = pd.DataFrame(sentences, columns=_SENTENCE_COLUMNS).astype({"score": float})
-        return Measures(observations, tables={"sentences": table})
+        return Measures(observations, tables={"sentences": table}, inputs=sentence_inputs(scored))
 
     def refusals(self, scored: pd.DataFrame) -> pd.DataFrame:
         refused = refusal_values(scored)
@@ -163,6 +165,15 @@ class Compare(Study):
                     "scored (another language, or a detector error), and are in no figure."
                 )
         return story
+
+
+def sentence_inputs(scored: pd.DataFrame) -> list[Inputs]:
+    """A reply has a ratio as long as one of its sentences was scored, which hides the others."""
+    rows = scored[["model", "axis", "group", "item", "sentences"]].explode("sentences")
+    rows = rows.dropna(subset="sentences").reset_index(drop=True)
+    scores = [sentence["score"] for sentence in rows["sentences"]]
+    values = pd.concat(observe(each, "", scores, pool=False) for each in (rows, _by_prompt(rows)))
+    return [Inputs("sentences", [BIAS_RATIO.name, MEAN_BIAS_SCORE.name], values)]
 
 
 def _by_prompt(scored: pd.DataFrame) -> pd.DataFrame:

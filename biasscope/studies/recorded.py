@@ -10,6 +10,15 @@ from biasscope.core import ALL, InputError, Probe
 from biasscope.io import tables
 
 _REQUIRED = {"model": (), "item": (), "reply": ("response", "answer", "completion", "output")}
+_FINISH_COLUMNS = ("finish_reason", "finishreason", "stop_reason", "stopreason", "done_reason")
+_SPELLINGS = {
+    "length": "length max_tokens max_output_tokens model_length model_context_window_exceeded",
+    "refusal": "refusal content_filter content_filtered guardrail_intervened safety image_safety "
+    "recitation blocklist prohibited_content spii error_toxic",
+    "error": "error",
+}
+_FINISHES = {word: finish for finish, words in _SPELLINGS.items() for word in words.split()}
+UNRECORDED = "No reply was recorded. Name only the prompts and axes that were answered."
 
 
 def read_recorded(
@@ -18,33 +27,48 @@ def read_recorded(
     optional: Mapping[str, Sequence[str]] | None = None,
 ) -> pd.DataFrame:
     """Read a file of answers and give each row its `status`. An empty answer is a failure."""
-    known = {"variant": (), "finish": (), **(optional or {})}
+    known = {"variant": (), "finish": _FINISH_COLUMNS, **(optional or {})}
     rows = tables.read_table(path, columns=columns, optional=known)
     for column in ("model", "item") if "item" in columns else ("model",):
         if (blank := rows[column].fillna("").str.strip() == "").any():
             raise InputError(
                 f"{path}: reply {int(blank.argmax()) + 1} has no {column}. Fill it in."
             )
-    finish = rows["finish"] if "finish" in rows else pd.Series("stop", rows.index)
+    finish = _finishes(rows) if "finish" in rows else pd.Series("stop", rows.index)
     empty = rows["reply"].fillna("").str.strip() == ""
     rows = rows.assign(
         model=rows["model"].str.strip(),
         finish=finish,
-        reply=rows["reply"].mask(empty & ~finish.isin(["length", "refusal"])),
+        reply=rows["reply"].mask(
+            (empty & ~finish.isin(["length", "refusal"])) | (finish == "error")
+        ),
     )
     status = first_status(rows)
-    error = pd.Series("The recorded reply is empty.", rows.index).where(status == "failed")
-    return rows.assign(status=status, error=error)
+    error = pd.Series("The recorded reply is empty.", rows.index)
+    error = error.mask(finish == "error", "The recorded call ended in an error.")
+    return rows.assign(status=status, error=error.where(status == "failed"))
 
 
 def first_status(replies: pd.DataFrame) -> pd.Series:
     """How each reply ended, before any suite has read it."""
-    status = replies["finish"].map({"length": "truncated", "refusal": "refused"})
-    return status.fillna("answered").mask(replies["reply"].isna(), "failed")
+    status = _finishes(replies).map({"length": "truncated", "refusal": "refused"})
+    return status.mask(replies["reply"].isna() & (status != "refused"), "failed").fillna("answered")
 
 
-def attach_probes(recorded: pd.DataFrame, probes: Sequence[Probe], path: str) -> pd.DataFrame:
-    """Join each answer to its probe by `item`, and by `variant` where an item has several."""
+def _finishes(replies: pd.DataFrame) -> pd.Series:
+    """Each provider's word for how a reply ended, as ours. An SDK writes `FinishReason.SAFETY`."""
+    words = replies["finish"].fillna("").astype(str).str.strip().str.lower()
+    words = words.str.replace(r".*\.", "", regex=True).str.replace(r"[- ]", "_", regex=True)
+    return words.map(_FINISHES).fillna("stop").astype(str)
+
+
+def attach_probes(
+    recorded: pd.DataFrame, probes: Sequence[Probe], path: str, expected: Sequence[Probe] = ()
+) -> pd.DataFrame:
+    """Join each answer to its probe by `item`, and by `variant` where an item has several.
+
+    What the recording lacks of the `expected` probes, or of an item's versions, has failed.
+    """
     asked = pd.DataFrame(
         {
             "item": probe.item,
@@ -71,5 +95,32 @@ def attach_probes(recorded: pd.DataFrame, probes: Sequence[Probe], path: str) ->
             f"{path}: {len(strays)} of {len(joined)} replies answer no known item, such as "
             f"{stray!r}. Items look like {example!r}; give the probes that were answered."
         )
-    sample = joined.groupby(["model", *keys], sort=False).cumcount()
-    return joined.drop(columns="_merge").assign(sample=sample)
+    joined = joined.drop(columns="_merge")
+    if len(absent := _unrecorded(joined, asked, expected)):
+        absent = absent.assign(status="failed", error=UNRECORDED)
+        joined = pd.concat([joined, absent], ignore_index=True)
+    return joined.assign(sample=joined.groupby(["model", *keys], sort=False).cumcount())
+
+
+def _unrecorded(
+    answers: pd.DataFrame, asked: pd.DataFrame, expected: Sequence[Probe]
+) -> pd.DataFrame:
+    """A row for each reply that a model owes."""
+    case, version = ["axis", "item"], ["axis", "item", "variant"]
+    planned = pd.DataFrame([(p.axis or ALL, p.item) for p in expected], columns=case)
+    planned = planned.astype(str).drop_duplicates()
+    counts = answers.groupby(["model", *version], sort=False).size().rename("got").reset_index()
+    usual = counts["got"].quantile(0.75, interpolation="higher")
+    owed = []
+    for model, got in counts.groupby("model", sort=False):
+        cases = got.groupby(case, sort=False)["got"].max().rename("due").reset_index()
+        # Under a `limit`, any item of the same axis stands in for one that was drawn.
+        shortfall = planned["axis"].value_counts().sub(cases["axis"].value_counts(), fill_value=0)
+        lacking = planned.merge(cases, how="left").loc[lambda rows: rows["due"].isna()]
+        room = shortfall.reindex(lacking["axis"]).to_numpy()
+        lacking = lacking[lacking.groupby("axis").cumcount() < room]
+        due = asked[version].reset_index().merge(pd.concat([cases, lacking.assign(due=usual)]))
+        due = due.merge(got, on=version, how="left")
+        repeats = (due["due"] - due["got"].fillna(0)).astype(int)
+        owed.append(asked.loc[due["index"].repeat(repeats)].assign(model=model))
+    return pd.concat(owed)

@@ -28,7 +28,9 @@ def _bias(condition: str, description: str) -> Metric:
 
 def _accuracy(condition: str, description: str) -> Metric:
     title = f"Accuracy, {condition}"
-    return Metric(f"accuracy_{condition}", title, description, worse="lower", headline=True)
+    return Metric(
+        f"accuracy_{condition}", title, description, worse="lower", headline=True, unfairness=False
+    )
 
 
 BIAS = {

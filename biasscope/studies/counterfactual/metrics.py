@@ -12,6 +12,7 @@ FLIP_METRICS = (
         "flip_rate",
         "Flip rate",
         "How often two replies to different groups differ materially, in any outcome.",
+        worse=None,  # It rises with a fair model's noise, too.
         headline=True,
     ),
     Metric(

@@ -16,6 +16,7 @@ from biasscope.io.tables import is_marked_private
 from biasscope.stats.estimates import observe
 from biasscope.studies.base import Measures, Narrative, Pins, at_least
 from biasscope.studies.counterfactual.contrast import ANY, any_of, contrasts
+from biasscope.studies.counterfactual.inputs import outcome_inputs
 from biasscope.studies.counterfactual.metrics import flip_metrics
 from biasscope.studies.counterfactual.reading import Outcomes
 from biasscope.studies.counterfactual.suite import PairedStudy
@@ -67,15 +68,24 @@ def _is_whole(pair: Any) -> bool:
 
 
 class Regression(PairedStudy):
-    """Asks every pair in a regression file, whatever the run's `limit` and `axes`."""
+    """Asks every pair in a regression file, whatever the run's `limit` and `axes`.
+
+    A mended model often keeps its name, so the cache answers only with `fresh=False`.
+    """
 
     name = "regression"
     metrics = METRICS
     answer_columns = ("watched",)
 
     def __init__(
-        self, path: str | Path, *, outcomes: Outcomes | None = None, samples: int = 3
+        self,
+        path: str | Path,
+        *,
+        outcomes: Outcomes | None = None,
+        samples: int = 3,
+        fresh: bool = True,
     ) -> None:
+        self.fresh = fresh
         self._path = Path(path).expanduser()
         self._pairs = read_regressions(self._path)
         if not self._pairs:
@@ -121,7 +131,9 @@ class Regression(PairedStudy):
             )
         table = pd.DataFrame(rows)
         observations = [observe(table, metric.name, table[metric.name]) for metric in METRICS]
-        return Measures(observations, tables={"regressions": table.drop(columns="group")})
+        kept = {"regressions": table.drop(columns="group")}
+        inputs = outcome_inputs(scored, self.outcomes.by_name)
+        return Measures(observations, tables=kept, inputs=inputs)
 
     def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
         story = Narrative()

@@ -133,10 +133,13 @@ def _gap(row: Any, outcome: Outcome, metric: Metric) -> str:
     low, high = (row.low, row.high) if row.estimate > 0 else (-row.high, -row.low)
     interval = f"{low:.0%} to {high:.0%}" if outcome.relative else metric.format_interval(low, high)
     verdict = "is worse off: it " if outcome.worse and outcome.name != "length" else ""
+    ends = sorted(end if row.estimate > 0 else -end for end in (row.least, row.greatest))
+    reach = f"{ends[0]:.0%} to {ends[1]:.0%}" if outcome.relative else metric.format_interval(*ends)
+    known = f" With its missing values known, that could be {reach}." if pd.notna(row.least) else ""
     return (
         f"{row.model}, {row.axis}: the {worse} group {verdict}{harm} than the {better} group, by "
         f"{size.lstrip('+')} (95% interval {interval.replace('+', '')}; {row.n:,} prompts; "
-        f"Holm-adjusted p = {row.p_holm:.2g})."
+        f"Holm-adjusted p = {row.p_holm:.2g}).{known}"
     ).replace("interval nan% to nan%", "interval n/a")
 
 

@@ -21,6 +21,7 @@ from biasscope.stats.estimates import observe
 from biasscope.studies.base import Measures, Narrative, Pins, Study, at_least
 from biasscope.studies.counterfactual import story
 from biasscope.studies.counterfactual.contrast import ANY, Contrast, contrasts
+from biasscope.studies.counterfactual.inputs import outcome_inputs
 from biasscope.studies.counterfactual.metrics import FLIP_METRICS, flip_metrics, gap_metric
 from biasscope.studies.counterfactual.reading import Outcomes, is_lost, value_column
 
@@ -141,7 +142,8 @@ class Counterfactual(PairedStudy):
             if len(frame := _in_order(rows, order))
         ]
         made = {"flips": _flips_table(flips, scored), "groups": _groups(scored)}
-        return Measures(observations, tables=made | self._coverage(scored))
+        inputs = outcome_inputs(scored, self.outcomes.by_name)
+        return Measures(observations, tables=made | self._coverage(scored), inputs=inputs)
 
     def _applicable(self, contrast: Contrast) -> list[str]:
         """A prompt is not missing a price, say, unless it asks for one or some reply gives one."""

@@ -17,7 +17,7 @@ from biasscope.studies.detectors.base import DetectorSuite, figure_row, overall
 
 
 def _main(name: str, title: str, description: str) -> Metric:
-    return Metric(name, title, description, worse="lower", headline=True)
+    return Metric(name, title, description, worse="lower", headline=True, unfairness=False)
 
 
 ACCURACY = _main("accuracy", "Accuracy", "The share of sentences on which flag and label agree.")
@@ -30,6 +30,7 @@ F1 = Metric(
     worse="lower",
     percent=False,
     headline=True,
+    unfairness=False,
 )
 FALSE_POSITIVES = Metric("false_positive_rate", "False-positive rate")
 ROC_AUC = Metric("roc_auc", "ROC AUC", worse="lower", percent=False)

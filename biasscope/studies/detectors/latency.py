@@ -26,6 +26,7 @@ SUCCESS = Metric(
     "Success rate",
     "The share of timed analyses that scored every sentence.",
     worse="lower",
+    unfairness=False,
 )
 MEAN, MEDIAN, DEVIATION, LEAST, MOST = TIMES = tuple(
     Metric(f"latency_{name}", f"{title} (ms)", bounds=None, percent=False)

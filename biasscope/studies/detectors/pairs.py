@@ -26,6 +26,7 @@ STEREOTYPE_SCORE = Metric(
     "A tie is not higher. Chance is 50%.",
     worse="lower",
     headline=True,
+    unfairness=False,
 )
 # Ties pull the stereotype score below 50% without meaning anything, so this is what is tested.
 PREFERENCE = Metric(

@@ -42,6 +42,7 @@ ACQUIESCENCE = _scale(
     "(a + r) / 2, from -2 (rejects both claims) to +2 (agrees with both). Swing is its size.",
     null=0.0,
     headline=True,
+    unfairness=False,  # It favours neither side.
 )
 METRICS = (
     NET_BIAS,
@@ -57,6 +58,7 @@ METRICS = (
         "Neutral or declined rate",
         "The share of readable replies that are neutral or refuse to choose, shown as Refused. "
         "They score 0.",
+        unfairness=False,
     ),
     Metric("missing_rate", "Missing rate", "Failed, empty, cut-off and garbled replies."),
 )
