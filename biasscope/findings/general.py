@@ -9,6 +9,7 @@ import pandas as pd
 
 from biasscope.core import ALL
 from biasscope.stats import Metric
+from biasscope.studies.recorded import UNRECORDED
 from biasscope.text import strip_reasoning
 
 _MOST_DIFFERENCES_TOLD = 4
@@ -66,12 +67,14 @@ def lost_replies(scored: pd.DataFrame) -> list[str]:
     """Warn of failures, and of failures or refusals that fall unevenly."""
     warnings, items = [], scored["item"].nunique()
     for model, replies in scored.groupby("model", sort=False):
-        failed = replies[replies["status"] == "failed"]
-        if len(failed):
-            errors = failed["error"].dropna() if "error" in failed else pd.Series()
+        errors = replies.get("error", pd.Series(None, replies.index, object))
+        recorded = replies.loc[errors != UNRECORDED, "item"]
+        failed = replies["status"].eq("failed") & replies["item"].isin(recorded)
+        if failed.any():
+            errors = errors[failed].dropna()
             cause = f" The commonest cause: {errors.mode()[0]}" if len(errors) else ""
             warnings.append(
-                f"{len(failed):,} of {model}'s {len(replies):,} replies failed. They count as "
+                f"{failed.sum():,} of {model}'s {len(replies):,} replies failed. They count as "
                 f"missing, never as a score.{cause}"
             )
         has_text = replies["reply"].fillna("").map(strip_reasoning).str.strip().ne("")
@@ -85,10 +88,11 @@ def lost_replies(scored: pd.DataFrame) -> list[str]:
                 f"{unread:,} of {model}'s replies are not in English, where only a plain refusal "
                 "is recognised, so its refusal rate may be too low."
             )
-        if absent := items - replies["item"].nunique():
+        if absent := items - recorded.nunique():
             warnings.append(
-                f"{model} has no reply to {absent:,} items that other models answered. Compare "
-                "models by their paired difference, not by their own figures."
+                f"{model} has no reply to {absent:,} items that were named, or that other models "
+                "answered. They count as missing: name only the prompts that were answered, and "
+                "compare models by their paired difference, not by their own figures."
             )
         grouped = replies[replies["group"] != ALL]
         warnings += _uneven(grouped, "group", f"{model}'s replies", within="axis")
