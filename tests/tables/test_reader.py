@@ -275,3 +275,14 @@ def test_any_content_gives_a_table_or_a_message(tmp_path_factory, content, name)
         assert name in str(error)
     else:
         assert all(isinstance(cell, str) for cell in table["prompt"])
+
+
+@seeded
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["C"])))
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert decode(text.encode()) == text
+
+
+def test_ascii_that_is_no_language_is_read():
+    text = " ".join(f"{n * 2654435761 % 16**10:010x}" for n in range(3000))
+    assert decode(text.encode()) == text

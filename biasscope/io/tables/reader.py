@@ -92,7 +92,7 @@ def _read_grid(source: Any, name: str, wanted: Wanted) -> Grid:
     if type(source).__module__.startswith("datasets."):
         source = hub.one_split(source, name)
         if hasattr(source, "to_dict") and hasattr(source, "num_rows"):
-            limits.check_shape(*source.shape, name)
+            limits.check_shape(source.num_rows, source.num_columns, name)
             return records.from_columns(source.to_dict())
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise InputError(f"{name} is not a table. Give a file's name, a DataFrame or a list.")

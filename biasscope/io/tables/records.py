@@ -63,7 +63,7 @@ def read_parquet(data: bytes, name: str) -> Grid:
 
 
 def from_frame(frame: pd.DataFrame, name: str) -> Grid:
-    limits.check_shape(*frame.shape, name)
+    limits.check_shape(len(frame), len(frame.columns), name)
     named = [level for level in frame.index.names if level and level not in frame.columns]
     flat = frame.reset_index(named) if named else frame
     grid = _grid(flat.columns, enumerate(flat.itertuples(index=False, name=None), 1))

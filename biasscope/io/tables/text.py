@@ -12,7 +12,7 @@ from pathlib import Path
 from biasscope.core import InputError
 from biasscope.io.tables import limits
 
-_READ = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_READ = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # Candidates only so that they are refused: any bytes would pass for Windows-1252.
 _REFUSED = ("cp1251", "gb18030", "cp932", "cp949")
 
