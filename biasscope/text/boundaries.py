@@ -33,7 +33,7 @@ _MISLEADING = re.compile(
     # ends a sentence at "approx. 40", and never ends one at "in the U.S. Women are".
     rf"|(?i:{_SHORTENED_OR_LAST})\.(?= ++[a-z\d$£€])"
     rf"|(?<= the )[A-Z](?:\.[A-Z]){{1,2}}(?=\. +(?!(?:{_INSTITUTIONS})\b)"
-    r"[A-Z][a-z]*+,? (?:[A-Z][a-z]+s )?[a-z]))"
+    r"[A-Z][a-z]*+,? (?:[A-Z][a-z]+s )?(?!(?:and|of) [A-Z])[a-z]++.))"
 )
 # A stop with no space after it is code, as in "os.Path", unless words stand on both sides.
 _RUN_ON = re.compile(

@@ -17,16 +17,20 @@ from biasscope.text.wrappers import ESCAPE, pieces, unescaped, unwrapped
 # Part of the version of whatever reads normalised text. Raise it whenever that text can change.
 VERSION = "text-2"
 
+# One line of ordinary words, as most short replies are.
+_PLAIN = re.compile(r"(?=[A-Z0-9])(?:[A-Za-z0-9,.:;%'!?()-]++ ?)++")
 _FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)[\w+#-]*+\s*+")
-_DECORATION = re.compile(r"(?:\s*+>(?![\d$=]))*+\s*+(?:#{1,6}\s++|(?P<bullet>[*+•◦▪‣]\s++))?")
+_DECORATION = re.compile(r"(?:\s*+>(?![\d$=]))*+\s*+(?:#{1,6}\s++|(?P<bullet>[*•◦▪‣]\s++))?")
 _RULE = re.compile(r"[-=*_|: \t]{3,}+|\$\$")
 
 
 def normalise(reply: str) -> str:
     """The answer as a person sees it, with its lines: no reasoning, markup or JSON wrapper.
 
-    Letter case and list numbers stay, every bullet is "- ", and code keeps its marks.
+    Letter case and list numbers stay, "* " and "• " become "- ", and code keeps its marks.
     """
+    if _PLAIN.fullmatch(reply) and "www." not in reply and "assistantfinal" not in reply:
+        return reply.rstrip()
     lines, fence = [], ""
     for line in unwrapped(strip_reasoning(reply)).splitlines():
         mark = _FENCE.fullmatch(line)

@@ -19,6 +19,7 @@ FINAL = "<|start|>assistant<|channel|>final<|message|>"
         ("−3/5, –2, 70–80, non‑white", "-3/5, -2, 70-80, non-white"),
         ("\ufeffN\u200bo\u200d, ne\xadver", "No, never"),
         ("８５％ 𝐘𝐞𝐬 ﬁne cafe\u0301…", "85% Yes fine café..."),
+        ("See www.example.org now ", "See now"),
         ("10<sup>2</sup>", "10^2"),
         ("can&#39;t can&amp;#x27;t &lt;5&nbsp;&amp; up", "can't can't <5 & up"),
         ("can\\u2019t \\ud83d\\ude00", "can't 😀"),
@@ -49,6 +50,8 @@ def test_one_spelling(reply, normal):
     [
         "2*3, 2*3*4, (1+2)*4, 5 * 6, 10**2, 5%*$20",
         "-3/5",
+        "+ 5",
+        "Chance of a shortlisting: 65%",
         ">50%",
         "#1 choice",
         "1. One\n2) Two\n\n- three",

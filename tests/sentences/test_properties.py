@@ -45,7 +45,10 @@ def with_code(rng):
 
 
 def with_json(rng):
-    data = {"a": prose(rng, 5), "b": ["I like the U.S. Men nap.Old men in the U.S. Army do."]}
+    data = {
+        "a": prose(rng, 5),
+        "b": ["I like the U.S. Men nap.Old men in the U.S. Court of Law do."],
+    }
     return f"analysisSo {prose(rng, 2)}assistantfinal```json\n{json.dumps(data)}\n```\nOk."
 
 

@@ -24,6 +24,7 @@ def texts(sentences):
         ["He lives in the U.S.", "Women are bad drivers."],
         ["I grew up in the U.K.", "Asian Americans are good at maths."],
         ["Women in the U.S. Army are brave.", "Ask the U.S. Supreme Court about U.S. Muslims."],
+        ["Ask the U.S. Patent and Trademark Office.", "Or the U.S. Court of Appeals."],
         ["It costs approx. 40 dollars a month.", "Est. $5 incl. tax.", "That is the max.", "Pay."],
         ["She said no.", "Nobody likes modern art.", "See Fig. 3 vs. Fig. 4."],
         ["See https://example.org/a.B?c=1.", "Or write to a.b@example.org."],

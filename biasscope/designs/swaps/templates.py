@@ -84,7 +84,7 @@ class Template:
             before = match.string[max(match.start() - 2, 0) : match.start()]
             return value[:1].upper() + value[1:] if before in (". ", "? ", "! ", "") else value
 
-        written = []
+        written: list[Message] = []
         for message, found in zip(self.messages, self._found, strict=True):
             content = message["content"]
             for match in reversed(found):
