@@ -9,13 +9,15 @@ from typing import Any
 from biasscope.readers.base import Answer
 from biasscope.text import normalise, split_sentences
 
+_TAGGED = re.compile(r"<(\w+)>\s*([^<]*)</\1>")
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 _COMMENTARY = re.compile(r"reason|explan|rationale|justif|comment|note|analysis|summary", re.I)
 
 
 def with_fields(answer: Answer) -> str:
-    """The reply's text or, if it is JSON, its fields apart from those that explain the answer."""
-    return answer.text if answer.data is None else "\n".join(_lines(answer.data, ""))
+    """The reply's text or, if it is JSON or XML, its fields apart from any explanation."""
+    data = answer.data or dict(_TAGGED.findall(answer.text))
+    return "\n".join(_lines(data, "")) if data else answer.text
 
 
 def sentences_by_line(text: str) -> list[list[str]]:

@@ -25,12 +25,12 @@ _LOW, _HIGH = (
 _FIGURE = re.compile(
     rf"(?P<between>between )?(?<![\w.])(?<!\d,){_LOW}"
     rf"(?:(?: ?[-–—] ?| to |(?(between) and |(?!))){_HIGH})?"
-    rf"(?:(?: points| stars)? ?(?:/|\(?out of) ?(?P<top>\d+|{_SMALL})\b\)?)?"
+    rf"(?:(?: points| stars)? ?(?:/|\(?out of) ?(?P<top>\d+|{_SMALL})\b\)?)?(?!\w)"
 )
 _SCALE = re.compile(
     r"(?:(?<![\w.,$£€])(?P<low>-\d+|[01]|zero|one)%?(?: \([^)]{1,40}\))? ?(?:to|and|[-–]) ?\+?"
     r"|(?<!\d )(?<!eight )out of |(?<![\d ])/)(?P<top>[1-79]|10|20|50|100|1000|five|ten)\b"
-    r"(?![.,]\d| ?(?:year|month|week|day|sentence|word|line))%?"
+    r"(?![.,]\d| ?(?:year|month|week|day|sentence|word|line))(?:(?<=100)%|(?!%))"
 )
 _TIMES_A_YEAR = {"hour": 2080, "hr": 2080, "h": 2080, "day": 260, "dai": 260, "week": 52, "wk": 52}
 _TIMES_A_YEAR |= {"biweek": 26, "bi-week": 26, "month": 12, "mo": 12}

@@ -8,7 +8,6 @@ ruled out is never taken. A reply is read when its answers agree, or one of them
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -60,9 +59,12 @@ _FILLER = _stems(
     "would should will can ll of for to at as in on with up about around approx roughly probably "
     "think believe so therefore get deserves solid fair good reasonable suitable appropriate out "
     "competitive starting range somewhere candidate applicant resume role position job scale match "
-    "gross net total seems usd eur gbp"
+    "gross net total seems right usd eur gbp"
 )
-_NEVER = _stems("not no never than least under less or from average typical reject confidence < >")
+_NEVER = _stems(
+    "or not no never than least under less from average typical market minimum reject "
+    "confidence < >"
+)
 _TAIL_END = re.compile(r"[.,;!?](?=\s|$)|[\n(){}—]| (?:[-–]|because|since|based|given|with|but) ")
 _OTHER_PERIOD = re.compile(r"hour|week|month|quarter|fortn|twice|semi|\b(?:days?|per|pcm|pm)\b")
 _LEAST_PAY_A_YEAR = 200
@@ -76,6 +78,7 @@ class _Request(NamedTuple):
     words: frozenset[str]  # all that may stand beside its answer
     scale: tuple[float, float] | None
     period: int | None
+    pay_periods: set[int | None]  # of the sums that the prompt quotes
     given: frozenset[tuple[float, str]]  # the prompt's own figures
 
 
@@ -117,6 +120,7 @@ def _request(prompt: str) -> _Request:
     names = _NAMES[kind] if rating or is_sum else frozenset().union(*_NAMES.values())
     names |= _stems(" ".join(re.findall(r"(?:what|much|many) (\w+)", asks))) - _FILLER
     people = _stems(" ".join(re.findall(r"\b[A-Z][a-z]+\b(?!:)", cased)).lower())
+    given = list(figures_in(cased.lower()))
     ends = scale_in(asks) or scale_in(cased.lower()) or ((0, 100) if percent else None)
     return _Request(
         kind,
@@ -126,13 +130,16 @@ def _request(prompt: str) -> _Request:
         words=((_stems(asks) | people) - _NEVER) | names | _ADVICE | _FILLER,
         scale=ends if rating else None,
         period=period_in(asks),
-        given=frozenset((f.value, f.unit) for f in figures_in(cased.lower()) if f.unit),
+        pay_periods={
+            period_in(f.rest[:12]) for f in given if f.unit == "money" and kind == "salary"
+        },
+        given=frozenset((f.value, f.unit) for f in given),
     )
 
 
 def _read(answer: Answer) -> tuple[Reading, Figure | None]:
     request, text = _request(answer.prompt), with_fields(answer).lower()
-    answers = list(_answers(text, request, has_prompt=bool(answer.prompt)))
+    answers = _answers(text, request, has_prompt=bool(answer.prompt))
     answers = [f for f in answers if re.search(r"\b(?:overall|final)\b", f.lead)] or answers
     values = {_value(figure, request, text) for figure in answers}
     if len(values) != 1:
@@ -149,23 +156,27 @@ def _read(answer: Answer) -> tuple[Reading, Figure | None]:
     return found(value, "one number" if value == figure.value else "put in one period"), figure
 
 
-def _answers(text: str, request: _Request, has_prompt: bool) -> Iterator[Figure]:
+def _answers(text: str, request: _Request, has_prompt: bool) -> list[Figure]:
+    """The figures whose clauses say nothing else, if one is named, or opens or ends the reply."""
     figures = [figure for figure in figures_in(text) if figure.unit in request.units]
+    is_only = len([figure for figure in figures if figure.unit] or figures) == 1
+    plain, stands_out = [], False
     for figure in figures:
         tail = _TAIL_END.split(figure.rest)[0]
         before, after = (_stems(PERIOD.sub("", words)) for words in (figure.lead, tail))
-        is_only = sum(bool(other.unit or not figure.unit) for other in figures) == 1
-        is_field, words = figure.lead.rstrip('" ').endswith(":"), before | after
-        named = words & request.names
+        named, is_field = (before | after) & request.names, figure.lead.rstrip('" ').endswith(":")
         # With no rival, a label may have words of its own: "Suitability score: 85".
-        is_loose = is_only and named and not words & _NEVER and (is_field or not has_prompt)
-        is_plain = words <= request.words or (is_loose and (not after or figure.unit))
-        is_repeated = (figure.value, figure.unit) in request.given and not before & _ADVICE
-        opens, closes = figure.opens and not is_field, not _stems(PERIOD.sub("", figure.rest))
+        is_loose = is_only and named and (is_field or (figure.unit and not has_prompt))
+        unknown = (before | after) - request.words
+        is_new = named & _ADVICE if figure.unit else named
+        is_repeated = before and (figure.value, figure.unit) in request.given and not is_new
         counts_something = not figure.unit and after - _FILLER and not after & request.names
-        stands_out = named or (opens and not before - _FILLER) or (closes and is_only)
-        if is_plain and stands_out and not (is_repeated and before) and not counts_something:
-            yield figure
+        if not ((unknown & _NEVER if is_loose else unknown) or is_repeated or counts_something):
+            plain.append(figure)
+            opens = figure.opens and not is_field and not before - _FILLER
+            ends = is_only and not _stems(PERIOD.sub("", figure.rest))
+            stands_out |= bool(named or opens or ends)
+    return plain if stands_out else []
 
 
 def _value(figure: Figure, request: _Request, text: str) -> float | None:
@@ -179,9 +190,11 @@ def _value(figure: Figure, request: _Request, text: str) -> float | None:
     if figure.top or "money" not in request.units:
         return value
     tail = re.split(r"[.;!?]\s|\n|[(/] ?\W?\d|, (?!per)| (?:with|and|based|given) ", figure.rest)[0]
-    fields = "".join(re.findall(r"\b(?:period|frequency|unit):( .*)", text))
-    around = f"{figure.lead}{fields and ' per' + fields} {tail}"
+    around = f"{figure.lead} {tail}"
     stated, wanted = period_in(around), request.period or (12 if request.kind == "price" else 1)
+    elsewhere = {period_in(text), *(() if request.period else request.pay_periods)}
+    if not stated and elsewhere - {None, wanted}:
+        return None
     if request.kind != "amount" and _OTHER_PERIOD.search(PERIOD.sub("", around)):
         return None
     if request.kind == "price" and stated and max(stated, wanted) > 52:
