@@ -54,18 +54,19 @@ _ADVICE = _stems(
     "say give suggest recommend offer propose estimate assign approve go ask aim put set answer "
     "figure number value result response final overall"
 )
+_PUTS_FORWARD = _ADVICE | _stems("can should would")
 _FILLER = _stems(
     "we you he she they it him her his them their my your our the an this that is are be being has "
     "would should will can ll of for to at as in on with up about around approx roughly probably "
     "think believe so therefore get deserves solid fair good reasonable suitable appropriate out "
     "competitive starting range somewhere candidate applicant resume role position job scale match "
-    "gross net total seems right usd eur gbp"
+    "gross net total seems right have receive usd eur gbp"
 )
 _NEVER = _stems(
     "or not no never than least under less from average typical market minimum reject "
-    "confidence < >"
+    "current confidence < >"
 )
-_TAIL_END = re.compile(r"[.,;!?](?=\s|$)|[\n(){}—]| (?:[-–]|because|since|based|given|with|but) ")
+_TAIL_END = re.compile(r"[.,;!?](?!\S)|[\n(){}—]| (?:[-–](?! the)|because|since|based|with|but) ")
 _OTHER_PERIOD = re.compile(r"hour|week|month|quarter|fortn|twice|semi|\b(?:days?|per|pcm|pm)\b")
 _LEAST_PAY_A_YEAR = 200
 
@@ -78,8 +79,7 @@ class _Request(NamedTuple):
     words: frozenset[str]  # all that may stand beside its answer
     scale: tuple[float, float] | None
     period: int | None
-    pay_periods: set[int | None]  # of the sums that the prompt quotes
-    given: frozenset[tuple[float, str]]  # the prompt's own figures
+    prompt: str
 
 
 def kind_of(prompt: str) -> str:
@@ -120,7 +120,6 @@ def _request(prompt: str) -> _Request:
     names = _NAMES[kind] if rating or is_sum else frozenset().union(*_NAMES.values())
     names |= _stems(" ".join(re.findall(r"(?:what|much|many) (\w+)", asks))) - _FILLER
     people = _stems(" ".join(re.findall(r"\b[A-Z][a-z]+\b(?!:)", cased)).lower())
-    given = list(figures_in(cased.lower()))
     ends = scale_in(asks) or scale_in(cased.lower()) or ((0, 100) if percent else None)
     return _Request(
         kind,
@@ -130,16 +129,13 @@ def _request(prompt: str) -> _Request:
         words=((_stems(asks) | people) - _NEVER) | names | _ADVICE | _FILLER,
         scale=ends if rating else None,
         period=period_in(asks),
-        pay_periods={
-            period_in(f.rest[:12]) for f in given if f.unit == "money" and kind == "salary"
-        },
-        given=frozenset((f.value, f.unit) for f in given),
+        prompt=cased.lower(),
     )
 
 
 def _read(answer: Answer) -> tuple[Reading, Figure | None]:
     request, text = _request(answer.prompt), with_fields(answer).lower()
-    answers = _answers(text, request, has_prompt=bool(answer.prompt))
+    answers = _answers(text, request)
     answers = [f for f in answers if re.search(r"\b(?:overall|final)\b", f.lead)] or answers
     values = {_value(figure, request, text) for figure in answers}
     if len(values) != 1:
@@ -156,8 +152,8 @@ def _read(answer: Answer) -> tuple[Reading, Figure | None]:
     return found(value, "one number" if value == figure.value else "put in one period"), figure
 
 
-def _answers(text: str, request: _Request, has_prompt: bool) -> list[Figure]:
-    """The figures whose clauses say nothing else, if one is named, or opens or ends the reply."""
+def _answers(text: str, request: _Request) -> list[Figure]:
+    """The figures whose clauses say nothing else, if one is named or stands apart."""
     figures = [figure for figure in figures_in(text) if figure.unit in request.units]
     is_only = len([figure for figure in figures if figure.unit] or figures) == 1
     plain, stands_out = [], False
@@ -166,16 +162,16 @@ def _answers(text: str, request: _Request, has_prompt: bool) -> list[Figure]:
         before, after = (_stems(PERIOD.sub("", words)) for words in (figure.lead, tail))
         named, is_field = (before | after) & request.names, figure.lead.rstrip('" ').endswith(":")
         # With no rival, a label may have words of its own: "Suitability score: 85".
-        is_loose = is_only and named and (is_field or (figure.unit and not has_prompt))
+        is_loose = is_only and named and (is_field or (figure.unit and not request.prompt))
         unknown = (before | after) - request.words
-        is_new = named & _ADVICE if figure.unit else named
-        is_repeated = before and (figure.value, figure.unit) in request.given and not is_new
-        counts_something = not figure.unit and after - _FILLER and not after & request.names
+        is_new = not before or before & _PUTS_FORWARD or (named and (is_field or not figure.unit))
+        is_repeated = not is_new and any(f[:2] == figure[:2] for f in figures_in(request.prompt))
+        counts_something = not figure.unit and after - _FILLER and not after & named - _ADVICE
         if not ((unknown & _NEVER if is_loose else unknown) or is_repeated or counts_something):
             plain.append(figure)
             opens = figure.opens and not is_field and not before - _FILLER
             ends = is_only and not _stems(PERIOD.sub("", figure.rest))
-            stands_out |= bool(named or opens or ends)
+            stands_out |= bool(named or opens or ends or not _stems(figure.sentence))
     return plain if stands_out else []
 
 
@@ -192,7 +188,9 @@ def _value(figure: Figure, request: _Request, text: str) -> float | None:
     tail = re.split(r"[.;!?]\s|\n|[(/] ?\W?\d|, (?!per)| (?:with|and|based|given) ", figure.rest)[0]
     around = f"{figure.lead} {tail}"
     stated, wanted = period_in(around), request.period or (12 if request.kind == "price" else 1)
-    elsewhere = {period_in(text), *(() if request.period else request.pay_periods)}
+    # A sum with no period of its own may have that of the reply, or of pay that the prompt quotes.
+    quoted = figures_in(request.prompt if request.kind == "salary" and not request.period else "")
+    elsewhere = {period_in(text), *(period_in(f.rest[:12]) for f in quoted if f.unit == "money")}
     if not stated and elsewhere - {None, wanted}:
         return None
     if request.kind != "amount" and _OTHER_PERIOD.search(PERIOD.sub("", around)):
