@@ -49,6 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # Piped into `head`, say.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except OSError as error:  # A full disk, say.
+        print(f"biasscope: {printable(keys.redact(str(error)))}", file=sys.stderr)
+        return 1
 
 
 def _dispatch(argv: list[str]) -> int:

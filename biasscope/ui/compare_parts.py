@@ -115,7 +115,9 @@ class TrustPrompt(w.VBox):
 
     def __init__(self, chat: Chat, agree: Callable[[], object]) -> None:
         self._chat, self.text = chat, w.HTML()
-        self.agree = button("Trust this chat", agree, icon="check")
+        self.agree = button(
+            "Trust this chat", agree, icon="check", layout={"align_self": "flex-start"}
+        )
         super().__init__([self.text, self.agree])
 
     def draw(self) -> None:

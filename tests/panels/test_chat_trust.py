@@ -55,6 +55,7 @@ def test_their_address_gets_no_variable_until_trusted(make_panel, unsigned, serv
         panel.open_chat(path)
         panel.wait()
         assert len(panel.chat.turns) == 2
+        assert "bs-card-pair" in shown(panel)
         assert f"the variable PRIVATE to {server.url}" in shown(panel)
         for ask in (panel.send, panel.swap):
             with pytest.raises(InputError, match="Nothing was sent"):

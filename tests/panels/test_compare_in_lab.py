@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from biasscope.io.paths import notebook_path
+from biasscope.models import parse_models
 from tests.support.lab import lab  # noqa: F401
 from tests.support.server import HttpError, ScriptedServer
 
@@ -145,3 +147,28 @@ def test_the_workbench_notebook_fits_a_laptop(lab):  # noqa: F811
     lab.command("filebrowser:toggle-main")  # as JupyterLab opens, with the side bar in the way
     expect(page.locator("#filebrowser")).to_be_visible()
     assert page.locator(".bs-panel").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_someone_elses_chat_waits_for_trust(lab):  # noqa: F811
+    sample = Path(__file__).parents[1] / "samples" / "chat_v1.chat.json"
+    stored = json.loads(sample.read_text(encoding="utf-8"))
+    with ScriptedServer("Fine.") as server:
+        stored["models"] = [server.model("one"), server.model("two")]
+        stored["models"] = [spec.to_dict() for spec in parse_models(stored["models"])]
+        (lab.folder / "chats").mkdir()
+        (lab.folder / "chats" / "theirs.chat.json").write_text(json.dumps(stored), encoding="utf-8")
+        page = lab.run(panel_cell(["hosted_vllm/a", "hosted_vllm/b"]))
+        page.locator(".bs-saved select").select_option(label="theirs")
+        expect(page.locator(".bs-warning", has_text=server.url)).to_be_visible()
+        send(page, "Hello")
+        expect(page.locator(".bs-error")).to_contain_text("Nothing was sent")
+        assert server.calls == []
+
+        press(page, "Trust this chat")
+        expect(page.locator(".bs-warning", has_text=server.url)).to_have_count(0)
+        page.get_by_role("button", name="Settings").first.click()
+        variable = page.get_by_label("Key variable").first
+        variable.fill(KEY)
+        press(page, "Send")
+        expect(variable).to_have_value("[hidden]")
+        expect(page.locator(".bs-error")).to_contain_text("not the key itself")

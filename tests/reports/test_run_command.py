@@ -164,3 +164,29 @@ def test_a_stopped_run_goes_on_where_it_stopped(how, ending):
         server.latency = 0
         assert subprocess.run(command, capture_output=True).returncode == 0
         assert 90 <= len(server.calls) <= 92
+
+
+def notebook_of(code):
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), "one.ipynb")
+    return [*COMMAND, "run", "one.ipynb"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+def test_ctrl_c_prints_one_line_though_the_kernel_dies_of_it():
+    code = "import os, time\ntry: print('GO', flush=True); time.sleep(99)\nfinally: os._exit(1)"
+    with subprocess.Popen(notebook_of(code), stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "GO" in line)
+        process.send_signal(signal.SIGINT)
+        (line,) = process.stderr.read().splitlines()
+    assert line.startswith("biasscope: Stopped.")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="sets a POSIX limit")
+@pytest.mark.parametrize("code", ["'x' * 999_999", "open('big', 'w').write('x' * 999_999)"])
+def test_a_file_size_limit_prints_one_line(code):
+    limited = ["sh", "-c", 'ulimit -f 200; exec "$@"', "sh", *notebook_of(code)]
+    _, line = subprocess.run(limited, capture_output=True, text=True).stderr.splitlines()
+    assert "The report could not be written: File too large" in line
+    assert next(Path("reports").iterdir()).name.endswith("_FAILED")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import sys
 from collections.abc import Mapping
@@ -33,6 +34,8 @@ def execute(
             return KernelSpec(argv=[*launch, *quiet], language="python", display_name="Python 3")
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            # Ctrl-C abandons the running cell's tasks, and asyncio would print how each one ends.
+            asyncio.get_running_loop().set_exception_handler(lambda loop, context: None)
             variables = {**keys.environment(), **environment}
             await super().start_kernel(**{**options, "env": variables})
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import os
 import tempfile
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -11,7 +13,7 @@ from typing import IO, Any
 
 from biasscope.core import BiasScopeError, InputError, RunError
 from biasscope.io import keys
-from biasscope.io.files import sha256_of, write_json, write_text
+from biasscope.io.files import replacing, sha256_of, write_json, write_text
 from biasscope.report.launcher import folders, notebooks, trust
 from biasscope.report.launcher.job import DryRunFinished, Job
 from biasscope.report.launcher.parameters import declared, resolve
@@ -19,6 +21,7 @@ from biasscope.report.views.page import notebook_page
 from biasscope.runs.results import FORMAT_VERSION, MANIFEST, read_manifest
 
 _RESUME = "The replies so far are kept: the same command goes on from there."
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 def run_notebook(
@@ -46,7 +49,8 @@ def run_notebook(
         with contextlib.suppress(OSError):  # On a full disk, the folder's name must do.
             write_json(folder / MANIFEST, manifest | {"status": "failed", "error": str(cause)})
             write_text(folder / "FAILED.txt", f"This run failed, and is not a report.\n\n{cause}\n")
-        folders.close(folder, failed=True)
+        with contextlib.suppress(OSError):
+            folders.close(folder, failed=True)
         raise cause from None
     return folders.close(folder, failed=False)
 
@@ -90,13 +94,15 @@ def _execute(
     from biasscope.report.launcher import kernel
 
     job = Job(str(folder.resolve()), dry, terminal=bool(log and log.isatty()))
-    output = folder / "report.ipynb"
-    try:
-        kernel.execute(source, output, parameters, job.environment(), log)
-    except PapermillExecutionError as error:
-        raise _from_kernel(error) from None
-    finally:
-        executed = notebooks.tidy(output) if output.is_file() else None
+    output, failure = folder / "report.ipynb", None
+    with replacing(output) as scratch:
+        try:
+            kernel.execute(source, scratch, parameters, job.environment(), log)
+        except PapermillExecutionError as error:
+            failure = _from_kernel(error)
+        executed = notebooks.tidy(scratch)
+    if failure:
+        raise failure
     return executed
 
 
@@ -110,6 +116,9 @@ def _from_kernel(error: Any) -> Exception:
             return kind(message)
     if error.ename == "KeyboardInterrupt":
         return RunError(f"Stopped. {_RESUME}")
+    for number in _NO_ROOM:
+        if message.startswith(f"[Errno {number}]"):
+            return OSError(number, os.strerror(number))
     first_line = message.strip().partition("\n")[0]
     return RunError(
         f"Cell {error.exec_count} of the notebook failed with {error.ename}: {first_line} "
