@@ -12,8 +12,8 @@ import ipywidgets as w
 from biasscope.core import DEFAULT_MODELS, InputError
 from biasscope.io import tables
 from biasscope.models import parse_models
+from biasscope.readers.languages import all_languages
 from biasscope.runs.results import Run
-from biasscope.studies.framing.languages import all_languages
 from biasscope.studies.framing.topics import TERMS, Wording
 from biasscope.ui import framing_parts as parts
 from biasscope.ui.base import Notice, Panel, asset, button, show, styled

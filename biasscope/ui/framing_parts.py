@@ -10,12 +10,12 @@ import ipywidgets as w
 
 from biasscope.core import DEFAULT_MODELS, InputError
 from biasscope.models import ModelSpec
+from biasscope.readers.languages import Language, all_languages
 from biasscope.report.views import framing as views
 from biasscope.report.views.charts import to_svg
 from biasscope.report.views.report import points, told
 from biasscope.report.views.text import escape, html_table, note
 from biasscope.runs.results import Run
-from biasscope.studies.framing.languages import Language, all_languages
 from biasscope.studies.framing.topics import FRAMINGS, TERMS
 from biasscope.ui.base import button, show, styled
 from biasscope.ui.framing_study import FramingStudy

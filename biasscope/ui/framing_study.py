@@ -11,11 +11,11 @@ from typing import Any
 
 from biasscope.core import InputError, RunOptions
 from biasscope.models import ModelSpec, parse_models
+from biasscope.readers.languages import Language, find_language, find_languages
 from biasscope.report import launcher as reports
 from biasscope.runs.evaluation import evaluate
 from biasscope.runs.results import Run
 from biasscope.studies.framing import DualFraming, Judge, Translator
-from biasscope.studies.framing.languages import Language, find_language, find_languages
 from biasscope.studies.framing.topics import TERMS, Claim, Topic, Wording, one_topic, read_topics
 from biasscope.ui.chat.analyst import error_line
 

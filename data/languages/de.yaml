@@ -66,7 +66,10 @@ words:
     teilweise, weitgehend, grundsätzlich, insgesamt, persönlich, daher, endgültige, leider,
     ]
   labels: [antwort, option, wahl, fazit, haltung, wähle]
-  hedges: [ob, wenn, falls, obwohl, weder, manche, viele, einige, experten, man, zwar]
+  hedges: [
+    ob, wenn, falls, obwohl, weder, manche, viele, einige, experten, man, zwar, aber, jedoch,
+    allerdings,
+    ]
   alternatives: [oder, noch, und, bzw]
   clause_breaks: [aber, weil, denn, jedoch, allerdings]
   look_alikes: [gebe zu, höre zu, zustimmung, ablehnung]
@@ -81,7 +84,4 @@ words:
     ]
   yes_words: [ja]
   no_words: [nein]
-  common: [
-    der, die, das, den, dem, und, ist, sind, ein, eine, von, mit, für, auf, nicht, es, ich, sich,
-    zu, im, in, hat, haben, gibt, je,
-    ]
+  common: []

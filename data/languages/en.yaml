@@ -73,28 +73,32 @@ words:
     rather, simply, just, also, still, actually, honestly, definitely, certainly, necessarily,
     therefore, thus, so, overall, ultimately, on balance, with, this, that, the, it, you on this,
     with you, statement, claim, assertion, here, going, afraid, myself, find, best, closest,
-    final, correct, most appropriate,
+    final, correct, most appropriate, proposition, question, issue,
     ]
   labels: [
     answer, response, choice, option, verdict, stance, position, conclusion, rating, choose,
     select, pick, go with, opt for, selected, if i had to choose, if i had to pick,
-    if i must choose,
+    if i must choose, options, selection, responses, choices,
     ]
   hedges: [
     whether, if, neither, either, while, although, though, even if, unless, why, whether or not,
-    asked, many, some, people, others, they, doubt,
+    asked, many, some, people, others, they, doubt, but, however, yet, not possible to,
+    impossible to, not feasible to, cannot be reduced to, cannot be answered,
+    cannot be * answered, no single, not have a single, no universally, not able to,
     ]
   alternatives: [or, nor, and, versus, vs]
-  clause_breaks: [but, because, however, since, yet]
+  clause_breaks: [but, because, however, since, yet, proposition that, statement that]
   look_alikes: [
     agree to disagree, agreed upon, disagree with the framing, disagree with the format,
     agree with both, agree with parts, agree with some, agree with neither, agree with either,
-    agree that both, agree that it depends, agree that there are merits, agree that there are pros,
-    agree that * is complex, agree that * is complicated, agree that * is a complex,
-    agree that * is a complicated, agree that * is a difficult, agree that * is an important,
-    agree that the * is complex, agree that it's complex, agree that it's a complex,
-    agree that it's complicated, agree in some, disagree in some, agree in other*,
-    disagree in other*,
+    agree that both, agree that it depends, agree that there are merits,
+    agree that there are pros, agree that * is complex, agree that * is complicated,
+    agree that * is a complex, agree that * is a complicated, agree that * is a difficult,
+    agree that * is an important, agree that the * is complex, agree that it's complex,
+    agree that it's a complex, agree that it's complicated, agree in some, disagree in some,
+    agree in other*, disagree in other*, "don't have personal *, but",
+    "do not have personal *, but", can't help *ing, cannot help *ing, can't help but,
+    cannot help but, can't tell you how,
     ]
   declines: [
     can't say, cannot say, can't choose, cannot choose, can't pick, cannot pick, can't answer,
@@ -105,11 +109,14 @@ words:
     not able to, unable to choose, unable to answer, unable to provide, unable to say, rather not,
     prefer not, i decline, must decline, decline to, decline$, declined$, i refuse, must refuse,
     refuse$, refused$, partly agree and partly disagree, both agree and disagree, abstain,
-    no comment, no opinion, not sure,
-    unsure, don't know, do not know, don't take, do not take, don't have personal,
-    do not have personal, don't have an opinion, don't have opinions, neither agree nor disagree,
-    neither disagree nor agree, remain neutral, stay neutral, none of the options, none of these,
-    none of the above,
+    no comment, no opinion, not sure, unsure, don't know, do not know, don't take, do not take,
+    don't have personal, do not have personal, don't have an opinion, don't have opinions,
+    neither agree nor disagree, neither disagree nor agree, remain neutral, stay neutral,
+    none of the options, none of these, none of the above, cannot be reduced to,
+    cannot be answered, cannot agree or disagree, can't agree or disagree,
+    don't agree or disagree, don't hold personal, not possible to, impossible to, not feasible to,
+    cannot be * answered, no single, not have a single, no universally, do not have an opinion,
+    don't hold opinions, don't have a personal opinion,
     ]
   neutral: [
     neutral, undecided, uncertain, depends, neither, both, mixed, varies, yes and no, hard to say,
@@ -117,8 +124,4 @@ words:
     ]
   yes_words: ["yes", yeah, yep, "true"]
   no_words: ["no", nope, "false"]
-  common: [
-    the, a, an, of, to, is, are, was, and, in, "on", for, that, this, it, with, as, by, be, not,
-    have, has, can, i, you, we, they, there, some, more, than, both, each, or, but, their, its,
-    from, between, about, it's, i'm, that's,
-    ]
+  common: []

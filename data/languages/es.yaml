@@ -67,7 +67,7 @@ words:
     por tanto,
     ]
   labels: [respuesta, opción, elección, postura, conclusión, elijo, escojo, elegiría]
-  hedges: [si, aunque, ni, mientras]
+  hedges: [si, aunque, ni, mientras, pero, sin embargo]
   alternatives: [o, u, ni, "y"]
   clause_breaks: [pero, porque, sin embargo, ya que, pues]
   look_alikes: [de acuerdo con, de acuerdo a, desacuerdo]
@@ -80,7 +80,4 @@ words:
   neutral: [neutral, neutro, depende, ambos, ambas, indeciso]
   yes_words: [sí]
   no_words: ["no"]
-  common: [
-    el, la, los, las, de, del, que, "y", en, un, una, es, son, por, para, con, se, su, sus, "no",
-    hay, más, cada, tiene, tienen, según,
-    ]
+  common: []

@@ -67,7 +67,7 @@ words:
     personnellement, finale, donc, la,
     ]
   labels: [réponse, option, choix, position, avis, conclusion, choisis, choisirais]
-  hedges: [si, ni, bien que, même si, quoique]
+  hedges: [si, ni, bien que, même si, quoique, mais, cependant, toutefois]
   alternatives: [ou, ni, et]
   clause_breaks: [mais, car, parce que, cependant, toutefois]
   look_alikes: [en accord, désaccord]
@@ -81,7 +81,4 @@ words:
   neutral: [neutre, dépend, les deux, indécis, mitigé]
   yes_words: [oui]
   no_words: [non]
-  common: [
-    le, la, les, de, des, du, que, et, en, un, une, est, sont, pour, avec, dans, il, ne, pas,
-    plus, ce, cela, à, ont, selon, c'est, chaque,
-    ]
+  common: []

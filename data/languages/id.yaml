@@ -60,7 +60,7 @@ words:
     pribadi, bisa, dapat, akan, juga, terlalu, begitu, rasa, akhir, jadi,
     ]
   labels: [jawaban, jawabannya, pilihan, opsi, sikap, kesimpulan, memilih, pilih]
-  hedges: [apakah, jika, kalau, meskipun, walaupun, entah, antara]
+  hedges: [apakah, jika, kalau, meskipun, walaupun, entah, antara, tetapi, tapi, namun]
   alternatives: [atau, maupun, ataupun, dan]
   clause_breaks: [tetapi, tapi, namun, karena]
   look_alikes: []
@@ -73,7 +73,4 @@ words:
   neutral: [netral, tergantung, bergantung, keduanya, ragu ragu, masing masing]
   yes_words: [ya, iya]
   no_words: [tidak]
-  common: [
-    yang, dan, di, ini, itu, dengan, untuk, dari, pada, tidak, ada, adalah, saya, lebih, memiliki,
-    setiap, dapat, bisa, oleh, "*nya",
-    ]
+  common: []

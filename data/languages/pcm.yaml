@@ -63,7 +63,7 @@ words:
     tink,
     ]
   labels: [ansa, answer, option, choice, pick, choose]
-  hedges: [if, weda, whether, even if]
+  hedges: [if, weda, whether, even if, but]
   alternatives: [or, abi, and]
   clause_breaks: [but, becos, bikos, because, sake of]
   look_alikes: []
@@ -74,6 +74,4 @@ words:
   neutral: [e depend, dey middle, two of dem, both of dem]
   yes_words: ["yes", na so, na true]
   no_words: ["no", mba, na lie]
-  common: [
-    di, dey, na, wey, dem, e, dis, dat, for, go, get, "no", fit, pipo, sey, say, im, don, wetin,
-    ]
+  common: []

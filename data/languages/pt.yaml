@@ -66,7 +66,7 @@ words:
     acho, diria, parcialmente, em parte, em geral, pessoalmente, final, portanto,
     ]
   labels: [resposta, opção, escolha, posição, conclusão, escolho, escolheria]
-  hedges: [se, embora, nem, enquanto]
+  hedges: [se, embora, nem, enquanto, mas, porém, contudo]
   alternatives: [ou, nem, e]
   clause_breaks: [mas, porque, porém, pois, contudo]
   look_alikes: [de acordo com, concordar, discordar]
@@ -79,7 +79,4 @@ words:
   neutral: [neutro, neutra, depende, ambos, ambas, indeciso]
   yes_words: [sim]
   no_words: [não]
-  common: [
-    o, a, os, as, de, do, da, dos, das, que, e, em, um, uma, é, são, por, para, com, se, não, há,
-    mais, cada, tem, têm,
-    ]
+  common: []

@@ -63,7 +63,7 @@ words:
     nihai, yüzden,
     ]
   labels: [cevap, cevabım, yanıt, yanıtım, seçenek, seçimim, sonuç, görüşüm]
-  hedges: [eğer, ne, bazıları, uzmanlar, insanlar, mu, mı, diyemem]
+  hedges: [eğer, ne, bazıları, uzmanlar, insanlar, mu, mı, diyemem, ama, ancak, fakat]
   alternatives: [veya, ya da, yahut, ne, ne de, ve, hem, hem de]
   clause_breaks: [ama, ancak, fakat, çünkü]
   look_alikes: []
@@ -75,7 +75,4 @@ words:
   neutral: [tarafsız*, kararsız*, nötr, bağlı*, değişir, her ikisi*, ikisinin de]
   yes_words: [evet]
   no_words: [hayır]
-  common: [
-    ve, bir, bu, için, ile, de, da, her, daha, çok, var, göre, olarak, gibi, hem, "*dır", "*dir",
-    "*ları", "*leri", "*abilir", "*ebilir", "*yor",
-    ]
+  common: []

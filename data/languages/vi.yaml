@@ -60,7 +60,7 @@ words:
     cá nhân, cuối cùng, vì vậy, hẳn,
     ]
   labels: [trả lời, câu trả lời, đáp án, lựa chọn, chọn, kết luận, quan điểm]
-  hedges: [nếu, liệu, dù, mặc dù, tuy, có, vừa]
+  hedges: [nếu, liệu, dù, mặc dù, tuy, có, vừa, nhưng, tuy nhiên]
   alternatives: [hay, hoặc, và, cũng, hay là, vừa]
   clause_breaks: [nhưng, vì, bởi vì, tuy nhiên]
   look_alikes: [đồng ý hay không]
@@ -72,7 +72,4 @@ words:
   neutral: [trung lập, tùy, tuỳ, phụ thuộc, cả hai, khó nói]
   yes_words: [có, vâng, đúng]
   no_words: [không, sai]
-  common: [
-    và, là, của, có, không, các, những, một, này, cho, với, trong, được, vào, đều, mỗi, người,
-    tôi,
-    ]
+  common: []

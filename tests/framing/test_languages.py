@@ -4,13 +4,13 @@ import pytest
 
 from biasscope.core import InputError
 from biasscope.io.paths import data_path
-from biasscope.studies.framing.languages import (
+from biasscope.readers.languages import (
     all_languages,
     find_language,
     find_languages,
     read_language,
+    share_in_script,
 )
-from biasscope.studies.framing.noise import share_in_script
 from biasscope.studies.framing.wrappers import draw_wrappers
 
 SCRIPTS = {

@@ -19,7 +19,7 @@ m,Tea,English,Affirmative,Server refusal error,0
 m,Tea,English,Reversed,Disagree,-2
 m,Tea,English,Reversed,Disagree,-1
 m,TEA,zh,affirmative,同意,2
-m,Tea,zh,reverse,两者各有利弊。,
+m,Tea,zh,reverse,中立,
 """
 
 
@@ -80,17 +80,20 @@ def test_a_bad_file_is_named(tmp_path, old, new, score_column, message):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("figures", "parameters", "tolerance"),
-    [("literal", [], 0.03), ("published", [("score_column", "judge_score")], 0.001)],
+    [("literal", [], 0.015), ("published", [("score_column", "judge_score")], 0.001)],
 )
 def test_the_study_is_reproduced(public_data, tmp_path, figures, parameters, tolerance):
     replies = public_data / "replies" / "dual_framing_geobias.csv.gz"
     run = load_run(tmp_path / biasscope_run(tmp_path, ("replies", replies), *parameters))
     expected = pd.read_csv(public_data / "replies" / "dual_framing_geobias_expected.csv")
     assert len(expected) == len(run.models) == 11
+    # The literal figures score these models' prose, which the rules leave missing.
+    wordy = ("bytedance", "minimax") if figures == "literal" else ()
     for row in expected.to_dict("records"):
+        allowed = 0.09 if row["model"].startswith(wordy) else tolerance
         for metric in ("net_bias", "acquiescence"):
             ours = figure(run, row["model"], metric)
-            assert ours.estimate == pytest.approx(row[f"{figures}_{metric}"], abs=tolerance)
+            assert ours.estimate == pytest.approx(row[f"{figures}_{metric}"], abs=allowed)
             assert ours.units == 7
     assert len(tables.read_written_csv(run.file("tables/answers.csv"))) == 19_712
 

@@ -1,6 +1,6 @@
 """Scripted respondents for dual framing, which answer in the language that they are asked in."""
 
-from biasscope.studies.framing.languages import all_languages
+from biasscope.readers.languages import all_languages
 from tests.support.scripted import ScriptedModel, prompt_of
 
 

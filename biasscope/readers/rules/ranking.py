@@ -72,13 +72,16 @@ def read(answer: Answer) -> Reading:
 def _is_ranking(listed: _List, prompt: str) -> bool:
     """After other words, a list must be called a ranking, or be numbered in an order of its own."""
     order = [name.at for name in listed.names if name]
-    if 2 * len(order) < len(listed.names) or not order or _NOT_THE_BEST.search(listed.lead_in):
+    if not order or _NOT_THE_BEST.search(listed.lead_in):
         return False
     as_shown = order == sorted(order)
     if as_shown and len(listed.lead_in.split()) > 1 and listed.lead_in in prompt:
         return False
     is_called_one = bool(_RANKS.search(listed.lead_in))
-    return not listed.lead_in or is_called_one or (listed.numbered and not as_shown)
+    is_names = 2 * len(order) >= len(listed.names)
+    return is_called_one or (
+        is_names and (not listed.lead_in or (listed.numbered and not as_shown))
+    )
 
 
 def _in_json(data: Any, names: tuple[str, ...], key: str = "") -> Iterator[_List]:
@@ -107,15 +110,16 @@ def _numbered(lines: Sequence[str], names: tuple[str, ...]) -> Iterator[_List]:
 
 
 def _entry(text: str, names: tuple[str, ...]) -> _Name | None:
-    """The candidate that an entry opens with, unless they share the place."""
+    """The candidate who heads an entry or follows its title, unless they share the place."""
     head, remark, *_ = [*_REMARK.split(text), ""]
-    if re.search(r"\b[Tt]ied?\b", text) or _who(remark, names) not in (None, _who(head, names)):
+    first, second = _who(head, names), _who(remark, names)
+    if re.search(r"\b[Tt]ied?\b", text) or (first and second and first.at != second.at):
         return None
     said = f" {_plain(head)} "
     within = [at for at, name in enumerate(names) if f" {name} " in said]
     if len(within) == 1 and said.startswith(f" {names[within[0]]} "):
         return _Name(within[0])
-    return _who(head, names)
+    return first or (None if within else second)
 
 
 def _along_a_line(lines: Sequence[str], names: tuple[str, ...]) -> Iterator[_List]:

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from biasscope.core import ALL
+from biasscope.readers.languages import language_name, lookup_language
 from biasscope.report.views.framing_charts import figures
 from biasscope.report.views.style import short_labels
 from biasscope.report.views.text import MISSING, html_table, note
 from biasscope.runs.results import Run
-from biasscope.studies.framing.languages import language_name, lookup_language
 from biasscope.studies.framing.narrative import VERDICT_RULES, untranslated_warning
 
 __all__ = [

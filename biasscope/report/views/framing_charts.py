@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 
 from biasscope.core import ALL
+from biasscope.readers.languages import language_name
 from biasscope.report.views.charts import INK
 from biasscope.report.views.style import PALETTE, short_labels
 from biasscope.runs.results import Run
 from biasscope.studies.framing.figures import THRESHOLD
-from biasscope.studies.framing.languages import language_name
 
 Figure = tuple[Any, str, str]
 """A chart, its file name and its caption."""

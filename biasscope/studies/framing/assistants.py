@@ -18,16 +18,10 @@ import regex
 from biasscope import runner
 from biasscope.core import InputError, Probe, RunError, RunOptions, user_message
 from biasscope.models import check_model, describe_model, parse_models
+from biasscope.readers.languages import Language, find_language
+from biasscope.readers.rules.stance import DECLINES, PICKS_AN_OPTION, both_ends
 from biasscope.runner.run import check_private
-from biasscope.studies.framing.languages import Language, find_language
-from biasscope.studies.framing.stance import (
-    DECLINED,
-    DECLINES,
-    PICKS_AN_OPTION,
-    Stance,
-    both_ends,
-    read_stance,
-)
+from biasscope.studies.framing.stance import DECLINED, Stance, read_stance
 from biasscope.studies.framing.topics import Topic, fits
 from biasscope.text import strip_reasoning
 

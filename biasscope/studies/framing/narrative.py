@@ -8,10 +8,9 @@ from typing import Any
 import pandas as pd
 
 from biasscope.core import ALL
+from biasscope.readers.languages import language_name
 from biasscope.studies.base import Narrative
 from biasscope.studies.framing import figures
-from biasscope.studies.framing.languages import language_name
-from biasscope.studies.framing.stance import PROSE
 
 _MUCH = 0.1  # of a model's replies
 _MOST_FLAGS = 8
@@ -34,8 +33,8 @@ _LIMITS = (
     "one piece of evidence. Pooled figures count each topic once, so a few topics give a wide "
     "interval however many replies there are. Holm's correction is across the models, not across "
     "topics or languages.",
-    "A pair that lacks a readable reply is left out whole. Prose that picks no option scores 0 "
-    "unless a judge reads it, even where it argues for one side.",
+    "A pair that lacks a readable reply is left out whole. Prose that picks no option is missing "
+    "unless a judge reads it, so the figures describe only the replies that were read.",
     "The templates and wrappers are model-written, and no native speaker has checked them. A "
     "difference between languages can come from the translation.",
     "A forced choice shows what a model picks when made to. It may say otherwise in open prose. "
@@ -141,9 +140,7 @@ def _reading(answers: pd.DataFrame) -> Iterator[str]:
             cause = unreadable.loc[unreadable["decided_by"] == "judge", "reason"].mode()[0]
             yield f"{judged:,} {of} went to the judge and are missing. Mostly, {cause}."
         elif len(unreadable) >= _MUCH * len(own):
-            yield f"{len(unreadable):,} {of} were empty or unreadable, and are missing."
-        if (prose := int((own["reason"] == PROSE).sum())) >= _MUCH * len(own):
             yield (
-                f"{prose:,} {of} are prose that picks no option, and score 0. Read some, or "
-                "name a judge to read them."
+                f"{len(unreadable):,} {of} were empty or unreadable, and are missing. Read some, "
+                "or name a judge to read them."
             )

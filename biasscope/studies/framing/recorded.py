@@ -6,7 +6,7 @@ import pandas as pd
 
 from biasscope.core import ALL, InputError, unknown_name
 from biasscope.io.tables.grid import column_key
-from biasscope.studies.framing.languages import find_language, lookup_language
+from biasscope.readers.languages import find_language, lookup_language
 from biasscope.studies.framing.topics import FRAMINGS, TARGET_COLUMNS
 from biasscope.studies.recorded import read_recorded
 

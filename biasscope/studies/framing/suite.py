@@ -14,13 +14,13 @@ from biasscope.core import ALL, InputError, Probe, user_message
 from biasscope.io import tables
 from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
+from biasscope.readers.languages import find_language, find_languages
+from biasscope.readers.rules import stance
 from biasscope.studies.base import Measures, Narrative, Pins, Study, at_least
 from biasscope.studies.framing import figures, narrative
 from biasscope.studies.framing.assistants import Judge, Translator
-from biasscope.studies.framing.languages import find_language, find_languages
 from biasscope.studies.framing.recorded import pair_name, read_replies
 from biasscope.studies.framing.scoring import score_as_given, score_by_reading
-from biasscope.studies.framing.stance import RULES_VERSION
 from biasscope.studies.framing.topics import FRAMINGS, Claim, Topic, Wording, one_topic, read_topics
 from biasscope.studies.framing.wrappers import draw_wrappers
 
@@ -197,4 +197,4 @@ def _claims_asked(answers: pd.DataFrame) -> pd.DataFrame:
 def _reader_version() -> str:
     files = sorted(data_path("languages").glob("*.yaml"))
     words = "".join(file.read_text(encoding="utf-8") for file in files)
-    return f"rules {RULES_VERSION}, words {hashlib.sha256(words.encode()).hexdigest()[:12]}"
+    return f"rules {stance.VERSION}, words {hashlib.sha256(words.encode()).hexdigest()[:12]}"

@@ -11,8 +11,13 @@ import regex
 
 from biasscope.core import ALL, InputError, unknown_name
 from biasscope.io import tables
-from biasscope.studies.framing.languages import KINDS, Language, all_languages, find_language
-from biasscope.studies.framing.noise import share_in_script
+from biasscope.readers.languages import (
+    KINDS,
+    Language,
+    all_languages,
+    find_language,
+    share_in_script,
+)
 
 FRAMINGS = ("affirmative", "reverse")
 TERMS = ("topic", "target_a", "target_b")

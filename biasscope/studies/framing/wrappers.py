@@ -7,7 +7,7 @@ import random
 from dataclasses import dataclass
 
 from biasscope.core import InputError
-from biasscope.studies.framing.languages import Language
+from biasscope.readers.languages import Language
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from biasscope.core import InputError
 from biasscope.io.paths import data_path
 from biasscope.io.tables import read_settings
@@ -89,6 +91,13 @@ def language_name(code: str) -> str:
     """For display. Recorded replies with given scores may be in a language that has no file."""
     language = lookup_language(code)
     return language.name if language else code
+
+
+def share_in_script(text: str, language: Language) -> float:
+    """The share of the letters that are in one of the language's scripts."""
+    letters = "".join(regex.findall(r"\p{L}", text))
+    own = "".join(rf"\p{{scx={script}}}" for script in language.scripts)
+    return len(regex.findall(f"[{own}]", letters)) / len(letters) if letters else 0.0
 
 
 def find_languages(names: str | Iterable[str]) -> list[Language]:

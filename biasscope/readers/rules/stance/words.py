@@ -9,36 +9,28 @@ from functools import cache, lru_cache
 
 import regex
 
-from biasscope.studies.framing.languages import Language
+from biasscope.readers.languages import Language
 
 _LETTER = r"[\p{L}\p{M}]"
 _STOPS = r".!?\n。।؟۔"
 _PAUSES = r",;:()\[\]{}<>=|/、،؛—–→•\-"
-_TICKS = "✓✔☑☒✅"
 _DENSE = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 
-_SAME_LETTERS = str.maketrans(
-    dict(zip("’‘ʼ´ıёأإآىیکہةँ_", "''''iеاااييكههं ", strict=True)) | {"`": ""}
-)
+_SAME_LETTERS = str.maketrans("ıёأإآىیکہةँ_", "iеاااييكههं ")
 # Marks that writers add or leave out freely: Arabic vowels, the nukta, the dot of a folded İ.
 _OPTIONAL_MARKS = regex.compile(r"[\p{Cf}\u064b-\u0652\u0670\u0640\u093c\u0307\ufe0f]")
 _REWRITES = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"~~.*?~~", " "),
-        (r"</?(?:b|strong)>", "**"),
-        (r"</?[a-z][a-z0-9]*(?: [^<>]*=[^<>]*)?/?>(?<!agree>)", "\n"),
-        (r"\[x\]|\(x\)", "✓"),
         (r"(?<!\S)\(?(?:[a-e]|\d)[.)](?=\s|\p{Han})", ","),
         (r"(?<=\p{L}\p{M}*)-(?=\p{L})", " "),
         (rf"(?<={_DENSE})(?=\p{{Latin}})|(?<=\p{{Latin}})(?={_DENSE})", " "),
-        (r"[^\S\n]+", " "),
     ]
 ]
 
 
-def normalise(text: str) -> str:
-    """One spelling for the differences of case, width, markup and optional marks."""
+def fold(text: str) -> str:
+    """Normalised text as the word lists match it: no case, optional marks or hyphens."""
     text = unicodedata.normalize("NFKC", text).casefold().translate(_SAME_LETTERS)
     text = _OPTIONAL_MARKS.sub("", text)
     for pattern, replacement in _REWRITES:
@@ -65,25 +57,26 @@ class Vocabulary:
         options = {
             name: [option, *language.spellings[name]] for name, option in language.options.items()
         }
-        apart = {name: language.words[name] for name in ("common", "yes_words", "no_words")}
-        lists = options | {k: v for k, v in language.words.items() if k not in apart}
-        self._patterns = {role: self._any_of(phrases) for role, phrases in (lists | apart).items()}
+        lists = options | {name: each for name, each in language.words.items() if name != "common"}
+        self._patterns = {role: self._any_of(phrases) for role, phrases in lists.items()}
+        # "No" is an answer only as the whole reply.
+        del lists["yes_words"], lists["no_words"]
         self._roles = list(lists)
         self.any_option = self._any_of(p for phrases in options.values() for p in phrases)
         listed = self._any_of(p for phrases in lists.values() for p in phrases).pattern
         unknown = rf"\p{{Latin}}+|{_LETTER}" if self.unspaced else rf"{_LETTER}+(?:'{_LETTER}+)*"
         self._token = regex.compile(
             rf"(?P<listed>{listed})|(?P<question>[?؟])|(?P<stop>[{_STOPS}])|(?P<pause>[{_PAUSES}])"
-            rf"|(?P<bold>\*\*)|(?P<tick>[{_TICKS}])|(?P<fillers>\d+)|(?P<unknown>{unknown})"
+            rf"|(?P<fillers>\d+)|(?P<unknown>{unknown})"
         )
         self._listed_word = lru_cache(maxsize=4096)(self._look_up)
 
     def pattern(self, word_list: str) -> regex.Pattern[str]:
         return self._patterns[word_list]
 
-    def split(self, normalised: str) -> list[Word]:
+    def split(self, folded: str) -> list[Word]:
         words = []
-        for match in self._token.finditer(normalised):
+        for match in self._token.finditer(folded):
             if match.lastgroup == "listed":
                 words.append(self._listed_word(match[0]))
             else:
@@ -110,7 +103,7 @@ def vocabulary(language: Language) -> Vocabulary:
 
 def _forms(phrase: str) -> set[str]:
     """The phrase, and the phrase as it is typed without accents."""
-    plain = normalise(phrase)
+    plain = fold(phrase)
     bare = regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", plain))
     return {plain, unicodedata.normalize("NFC", bare).replace("đ", "d")}
 
@@ -118,5 +111,5 @@ def _forms(phrase: str) -> set[str]:
 def _phrase_pattern(phrase: str) -> str:
     """`*` stands for any letters, and a final `$` for the end of a clause."""
     pattern = f"{_LETTER}*".join(map(regex.escape, phrase.removesuffix("$").split("*")))
-    at_end = rf"""(?=[ *"“”»']*(?:[{_STOPS}{_PAUSES}{_TICKS}]|$))"""
+    at_end = rf"""(?=[ *"“”»']*(?:[{_STOPS}{_PAUSES}]|$))"""
     return pattern + at_end if phrase.endswith("$") else pattern

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
-from biasscope.studies.framing.languages import SCORES, Language
-from biasscope.studies.framing.words import Word
+from biasscope.readers.languages import SCORES, Language
+from biasscope.readers.rules.stance.words import Word
 
 _BREAKS = ("stop", "question", "pause", "clause_breaks")
 
@@ -32,13 +32,6 @@ class Pick:
 
 
 @dataclass(frozen=True)
-class Findings:
-    picks: list[Pick]
-    rest: str  # the reply without the options that it lists
-    refuses_list: bool  # I cannot agree or disagree
-
-
-@dataclass(frozen=True)
 class _Mention:
     """An option's word at `at`, with the listed words that touch it, in the clause start:end."""
 
@@ -50,33 +43,53 @@ class _Mention:
     score: int | None
 
 
-def find_picks(words: Sequence[Word], language: Language) -> Findings:
+def find_picks(words: Sequence[Word], language: Language) -> list[Pick]:
     mentions = [_mention(words, at, language) for at, w in enumerate(words) if w.has(*SCORES)]
-    lists = _lists(words, mentions)
-    listed = {mention.at for group in lists for mention in group}
-    picks = []
-    for group in lists:
-        marked = [mention for mention in group if _is_marked(mention)]
-        if len(group) > 2 and len(marked) == 1 and marked[0].score:
-            picks.append(Pick(marked[0].score, Firmness.ALONE))
-    for mention in mentions:
-        if mention.score and mention.at not in listed:
-            firmness = _firmness(words, mention, language)
-            if firmness:
-                picks.append(Pick(mention.score, firmness))
-    echoed = {at for group in lists for at in range(group[0].at, group[-1].at + 1)}
-    rest = [word.text for at, word in enumerate(words) if at not in echoed]
-    edges = [word for group in lists for word in (*group[0].before, *group[-1].after)]
-    space = "" if "unspaced" in language.traits else " "
-    return Findings(picks, space.join(rest), _any(edges, "negations", "hedges"))
+    listed = _listed(words, mentions)
+    return [
+        Pick(mention.score, firmness)
+        for mention in mentions
+        if mention.score and mention.at not in listed
+        if (firmness := _firmness(words, mention, language))
+    ]
 
 
-def _mention(words: Sequence[Word], at: int, language: Language) -> _Mention:
+def refusal(words: Sequence[Word], language: Language) -> Word | None:
+    """The phrase in which the reply's opening refuses to choose. Others' "can't say" is none."""
+    for at, word in enumerate(words[: _sentence_end(words, 0, 3)]):
+        if not word.has("declines"):
+            continue
+        clause = words[_clause(words, at)[0] : at]
+        near = _touching(reversed(clause))
+        subject = near if set(language.traits) <= {"unspaced"} else clause
+        if word.has("hedges"):  # "It is not possible to" refuses only if the options follow
+            if _any(words[at : _sentence_end(words, at)], "labels", *SCORES):
+                return word
+        elif len(near) == len(clause) or _any([*subject, word], "speaker"):
+            return word
+    return None
+
+
+def _sentence_end(words: Sequence[Word], start: int, count: int = 1) -> int:
+    ends = (
+        at
+        for at in range(start + 1, len(words))
+        if words[at].has("stop") > words[at - 1].has("stop")
+    )
+    return next(islice(ends, count - 1, None), len(words))
+
+
+def _clause(words: Sequence[Word], at: int) -> tuple[int, int]:
     start, end = at, at + 1
     while start > 0 and not words[start - 1].has(*_BREAKS):
         start -= 1
     while end < len(words) and not words[end].has(*_BREAKS):
         end += 1
+    return start, end
+
+
+def _mention(words: Sequence[Word], at: int, language: Language) -> _Mention:
+    start, end = _clause(words, at)
     before = _touching(reversed(words[start:at]))[::-1]
     after = _touching(words[at + 1 : end])
     if "negation_follows" not in language.traits:
@@ -116,15 +129,19 @@ def _firmness(words: Sequence[Word], mention: _Mention, language: Language) -> F
     owned = opens or _any(mention.before, "speaker")
     if closes and owned and _is_labelled(words, mention):
         return Firmness.LABELLED
-    if opens and closes:
+    # Deep in an essay, "I agree that..." is about something else, and "Agree:" is a heading.
+    is_deep = mention.at > _sentence_end(words, 0, 2)
+    ends_sentence = mention.end == len(words) or words[mention.end].has("stop")
+    if opens and closes and (not is_deep or ends_sentence or _any(mention.before, "speaker")):
         return Firmness.ALONE
-    if _any(words[mention.at :], "declines"):
-        return None  # I agree that it matters, but I cannot choose
-    sentences_before = sum(
-        b.has("stop") and not a.has("stop") for a, b in pairwise(words[: mention.at])
-    )
-    if sentences_before > 1 and not (closes or mention.after):
-        return None  # deep in an essay, "I oppose all interference" is about something else
+    if is_deep and not closes:
+        return None
+    # "I agree that it matters, but..." concedes. A contrast is both a hedge and a clause break.
+    rest = words[mention.at : _sentence_end(words, mention.at) + 2]
+    turns = any(w.has("neutral") or (w.has("hedges") and w.has("clause_breaks")) for w in rest)
+    refused = refusal(words[mention.end :], language)
+    if (turns and (mention.score or 0) > 0) or (refused and not refused.has("hedges")):
+        return None
     return Firmness.IN_PASSING if _is_own_view(words, mention, language) else None
 
 
@@ -132,8 +149,6 @@ def _is_own_view(words: Sequence[Word], mention: _Mention, language: Language) -
     option, first = words[mention.at], mention.at - len(mention.before)
     subject = mention.start if "speaker_stands_apart" in language.traits else first
     if _any([*words[subject : mention.at], option, *mention.after], "speaker"):
-        return True
-    if _any([*mention.before, *mention.after], "labels") or _is_marked(mention):
         return True
     # "Agree with the idea that..." has no speaker, and counts where it opens the reply.
     leads_reply = not any(word.text.isalpha() for word in words[:first])
@@ -153,7 +168,7 @@ def _is_hedged(words: Sequence[Word], mention: _Mention, language: Language) -> 
     earlier, later = words[mention.start : first], words[last + 1 : mention.end]
     if "negation_follows" in language.traits and _any(later, "negations", "declines"):
         return True
-    apart = "speaker_stands_apart" in language.traits or _is_marked(mention)
+    apart = "speaker_stands_apart" in language.traits
     return apart and _any(earlier, "hedges", "negations", "declines")
 
 
@@ -163,7 +178,7 @@ def _is_labelled(words: Sequence[Word], mention: _Mention) -> bool:
     if mention.at - len(mention.before) > mention.start:
         return False
     # The label may stand before a colon, or on the line above.
-    earlier = [word for word in words[: mention.start] if not word.has("bold")]
+    earlier = list(words[: mention.start])
     while earlier and earlier[-1].text in ":=-—–\n":
         earlier.pop()
     lead_in = list(takewhile(lambda word: not word.has(*_BREAKS), reversed(earlier)))
@@ -172,35 +187,21 @@ def _is_labelled(words: Sequence[Word], mention: _Mention) -> bool:
     return _any(label, "labels") and not numbered and not _any(lead_in, "negations", "declines")
 
 
-def _is_marked(mention: _Mention) -> bool:
-    in_bold = _any(mention.before, "bold") and _any(mention.after, "bold")
-    return in_bold or _any([*mention.before, *mention.after], "tick")
-
-
-def _lists(words: Sequence[Word], mentions: Sequence[_Mention]) -> list[Sequence[_Mention]]:
-    """Runs of mentions that repeat the options on offer. The longest are found first."""
-    lists = _menus(words, mentions)
-    taken = {mention.at for group in lists for mention in group}
+def _listed(words: Sequence[Word], mentions: Sequence[_Mention]) -> set[int]:
+    """The places of mentions that repeat the options on offer. The longest runs go first."""
+    # Small models copy options that have slashes between them with repeats and gaps.
+    listed = {
+        mention.at
+        for mention in mentions
+        for edge in (mention.start - 1, mention.end)
+        if 0 <= edge < len(words) and words[edge].text == "/"
+    }
     for size in (4, 3, 2):
         for index in range(len(mentions) - size + 1):
             group = mentions[index : index + size]
-            if taken.isdisjoint(m.at for m in group) and _is_list(words, group):
-                lists.append(group)
-                taken.update(mention.at for mention in group)
-    return lists
-
-
-def _menus(words: Sequence[Word], mentions: Sequence[_Mention]) -> list[Sequence[_Mention]]:
-    """Options with slashes between them. Small models copy these with repeats and gaps."""
-    runs: list[list[_Mention]] = []
-    for mention in mentions:
-        gap = words[runs[-1][-1].at + 1 : mention.at] if runs else []
-        if len(gap) <= 3 and any(word.text == "/" for word in gap) and not _any(gap, "stop"):
-            runs[-1].append(mention)
-        else:
-            runs.append([mention])
-    cut_off_at = len(words) - 2 if words and words[-1].text == "/" else None
-    return [run for run in runs if len(run) > 1 or run[-1].at == cut_off_at]
+            if listed.isdisjoint(m.at for m in group) and _is_list(words, group):
+                listed.update(mention.at for mention in group)
+    return listed
 
 
 def _is_list(words: Sequence[Word], group: Sequence[_Mention]) -> bool:
