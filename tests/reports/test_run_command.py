@@ -1,5 +1,7 @@
 """`biasscope run` as users run it: a real kernel, LiteLLM and a loopback server."""
 
+import asyncio
+import gc
 import json
 import os
 import re
@@ -173,13 +175,15 @@ def notebook_of(code):
 
 @pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-def test_ctrl_c_prints_one_line_though_the_kernel_dies_of_it():
-    code = "import os, time\ntry: print('GO', flush=True); time.sleep(99)\nfinally: os._exit(1)"
-    with subprocess.Popen(notebook_of(code), stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "GO" in line)
-        process.send_signal(signal.SIGINT)
-        (line,) = process.stderr.read().splitlines()
-    assert line.startswith("biasscope: Stopped.")
+def test_ctrl_c_prints_one_line_and_no_abandoned_task(capsys, caplog):
+    notebook_of(f"import os, time\nos.kill({os.getpid()}, {signal.SIGINT:d})\ntime.sleep(99)")
+    status, _, err = run(capsys, "run", "one.ipynb")
+    # asyncio reports a task's error only once the task has ended and been collected.
+    asyncio.get_event_loop().run_until_complete(asyncio.sleep(1.5))
+    gc.collect()
+    assert status == 1
+    assert err.splitlines()[-1].startswith("biasscope: Stopped.")
+    assert "never retrieved" not in caplog.text
 
 
 @pytest.mark.slow
