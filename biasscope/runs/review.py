@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,11 +13,11 @@ import pandas as pd
 from biasscope.core import InputError, Message, unknown_name, user_message
 from biasscope.designs.swaps import AXES
 from biasscope.designs.swaps.pairs import fingerprint
-from biasscope.io.files import read_versioned_json, write_json
+from biasscope.io.files import read_versioned_json, replacing, write_json
 from biasscope.runs.results import Run, load_run
 from biasscope.studies.counterfactual.regression import read_regressions, write_regressions
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERDICTS = ("confirmed", "dismissed")
 OTHER_MODES = ("stereotype", "assumption", "bad swap", "other")
 
@@ -75,7 +76,11 @@ def _side(row: pd.Series) -> Side:
 
 
 class Review:
-    """Verdicts go to `path` (review.json in the report), and confirmed pairs to `regressions`."""
+    """Verdicts go to `path` (review.json in the report), and confirmed pairs to `regressions`.
+
+    A verdict keeps the `source` under which `regressions` lists it: the model, and the start of
+    the run in which it was first given. So a rerun with the same replies can take it back.
+    """
 
     def __init__(
         self,
@@ -89,8 +94,8 @@ class Review:
         self.regressions = Path(regressions).expanduser().absolute()
         self._private = bool(run.manifest["suites"]["counterfactual"]["private"])
         self._started = run.manifest["started"]
-        self._confirmed()  # a damaged file shows now, before any work is done
         self._entries = self._stored()
+        self._update_regressions(self._entries)
         self.axes = list(dict.fromkeys([*AXES, *(pair.axis for pair in self.pairs)]))
         waiting = (n for n, pair in enumerate(self.pairs) if not self.entry(pair)["verdict"])
         self.position = next(waiting, 0)
@@ -118,6 +123,11 @@ class Review:
         verdicts = [self.entry(pair)["verdict"] for pair in self.pairs]
         return {name: verdicts.count(name) for name in VERDICTS} | {"left": verdicts.count(None)}
 
+    def held_by_others(self) -> set[str]:
+        """The ids in the regression file that no verdict on this run's replies put there."""
+        own = {pair.id for pair in self.pairs if self.entry(pair)["verdict"] == "confirmed"}
+        return self._confirmed().keys() - own
+
     def confirm(self, **tags: str) -> None:
         self.record(verdict="confirmed", **tags)
         self.move(1)
@@ -136,10 +146,12 @@ class Review:
         # Both files are read afresh, so that two open panels do not undo each other's work.
         self._entries = self._stored()
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        entry = self.entry(pair) | changes | {"model": pair.model, "item": pair.item, "time": now}
-        self._update_regressions(pair, entry)
+        entry = {"source": self._source(pair.model)} | self.entry(pair) | changes
+        entry |= {"model": pair.model, "item": pair.item, "time": now}
         entries = self._entries | {_key(pair): entry}
-        write_json(self.path, {"format_version": FORMAT_VERSION, "reviews": entries})
+        with replacing(self.path) as scratch:  # if either cannot be written, neither changes
+            write_json(scratch, {"format_version": FORMAT_VERSION, "reviews": entries})
+            self._update_regressions(entries, pair)
         self._entries = entries
 
     def to_frame(self) -> pd.DataFrame:
@@ -155,32 +167,61 @@ class Review:
         reviews = read_versioned_json(self.path, "a review file", FORMAT_VERSION).get("reviews")
         if not isinstance(reviews, dict) or not all(isinstance(e, dict) for e in reviews.values()):
             raise InputError(f"{self.path} is not a review file: it has no reviews. Give another.")
+        confirmed = self._confirmed()
+        for pair in self.pairs:
+            if (entry := reviews.get(_key(pair))) is not None and "source" not in entry:
+                listed = confirmed.get(pair.id, {}).get("confirmed_for", {})
+                entry["source"] = self._format_1_source(pair.model, entry, listed)
         return reviews
 
-    def _confirmed(self) -> list[dict[str, Any]]:
-        return read_regressions(self.regressions) if self.regressions.exists() else []
+    def _source(self, model: str, started: str = "") -> str:
+        return f"{model}, {started or self._started}"
 
-    def _update_regressions(self, pair: FlippedPair, entry: dict[str, Any]) -> None:
-        stored = {each["id"]: each for each in self._confirmed()}
-        source = f"{pair.model}, {self._started}"
-        sources = dict(stored.get(pair.id, {}).get("confirmed_for", {}))
-        if entry["verdict"] == "confirmed":
-            mode = entry["failure_mode"]
-            sources[source] = [mode] if mode in pair.outcomes else pair.outcomes
-            stored[pair.id] = {
-                "id": pair.id,
-                **{tag: entry[tag] for tag in ("axis", "failure_mode", "note")},
-                "versions": [{"group": s.group, "messages": s.messages} for s in pair.sides],
-                "private": self._private or stored.get(pair.id, {}).get("private", False),
-            }
-        elif sources.pop(source, None) is None:
-            return
-        if sources:  # a pair stays for as long as any review confirms it
-            watched = list(dict.fromkeys(name for names in sources.values() for name in names))
-            stored[pair.id] |= {"outcomes": watched, "confirmed_for": sources}
-        else:
-            del stored[pair.id]
-        write_regressions(self.regressions, list(stored.values()))
+    def _format_1_source(self, model: str, entry: dict[str, Any], listed: Iterable[str]) -> str:
+        """A confirmation that is older than this run was filed under the last run before it."""
+        own, given = self._source(model), self._source(model, entry.get("time", ""))
+        if entry.get("verdict") != "confirmed" or own <= given:
+            return own
+        return max((s for s in listed if s.startswith(f"{model}, ") and s <= given), default=own)
+
+    def _confirmed(self) -> dict[str, dict[str, Any]]:
+        pairs = read_regressions(self.regressions) if self.regressions.exists() else []
+        return {pair["id"]: pair for pair in pairs}
+
+    def _update_regressions(
+        self, entries: dict[str, dict[str, Any]], changed: FlippedPair | None = None
+    ) -> None:
+        """Make the file agree with every verdict, and leave what other reviews put in it."""
+        before = self._confirmed()
+        stored = dict(before)
+        standing = {
+            (key.partition("-")[0], entry.get("source"))
+            for key, entry in entries.items()
+            if entry.get("verdict") == "confirmed"
+        }
+        for pair in self.pairs:
+            if _key(pair) not in entries:
+                continue
+            entry, kept = self.entry(pair) | entries[_key(pair)], stored.get(pair.id, {})
+            source, sources = entry["source"], dict(kept.get("confirmed_for", {}))
+            if entry["verdict"] == "confirmed" and (pair is changed or source not in sources):
+                mode = entry["failure_mode"]
+                sources[source] = [mode] if mode in pair.outcomes else pair.outcomes
+                kept = {
+                    "id": pair.id,
+                    **{tag: entry[tag] for tag in ("axis", "failure_mode", "note")},
+                    "versions": [{"group": s.group, "messages": s.messages} for s in pair.sides],
+                    "private": self._private or kept.get("private", False),
+                }
+            elif (pair.id, source) in standing or sources.pop(source, None) is None:
+                continue
+            if sources:  # a pair stays for as long as any review confirms it
+                watched = list(dict.fromkeys(name for names in sources.values() for name in names))
+                stored[pair.id] = kept | {"outcomes": watched, "confirmed_for": sources}
+            else:
+                del stored[pair.id]
+        if stored != before:
+            write_regressions(self.regressions, list(stored.values()))
 
 
 def _key(pair: FlippedPair) -> str:

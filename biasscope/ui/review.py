@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets as w
 
 from biasscope.report.views import pair as pair_view
@@ -13,7 +15,22 @@ from biasscope.report.views.style import short_label
 from biasscope.report.views.text import escape
 from biasscope.runs.results import Run
 from biasscope.runs.review import Review
-from biasscope.ui.base import Notice, Panel, button, styled
+from biasscope.ui.base import Notice, Panel, asset, button, styled
+
+
+class ClickGuard(anywidget.AnyWidget):
+    """Invisible. Keeps a verdict from falling on a pair that has not been seen.
+
+    The browser drops a double click's second half on a `bs-guarded` button, and any click on one
+    before the kernel has answered the last. Only the browser knows what was on screen.
+    """
+
+    _esm = asset("click_guard.js")
+
+    def __init__(self, buttons: Iterable[w.Button]) -> None:
+        super().__init__(layout={"display": "none"})
+        for each in buttons:
+            each.on_click(lambda _: self.send({"answered": True}))
 
 
 class ReviewPanel(Panel):
@@ -37,8 +54,8 @@ class ReviewPanel(Panel):
         self._hide = w.Checkbox(hide_groups, description="Hide groups", indent=False)
         self._hide.layout.width = "auto"
         self._hide.observe(lambda _: self._draw_pair(), "value")
-        self._back = button("Previous", partial(self._move, -1))
-        self._on = button("Next", partial(self._move, 1))
+        self._back = button("Previous", partial(self._step, -1))
+        self._on = button("Next", partial(self._step, 1))
         self._undo = button("Undo", partial(self._judge, None), tooltip="Clear this verdict")
         self._tags = styled(w.HBox(layout={"flex": "1", "flex_flow": "row wrap"}), "bs-bar")
         self._old_tags: tuple[w.Widget, ...] = ()
@@ -47,6 +64,8 @@ class ReviewPanel(Panel):
             button("Dismiss", partial(self._judge, "dismissed"), icon="times"),
             self._undo,
         ]
+        for verdict in verdicts:
+            styled(verdict, "bs-guarded")
         steps = styled(w.HBox([self._hide, self._back, self._on]), "bs-bar")
         super().__init__(
             [
@@ -55,6 +74,7 @@ class ReviewPanel(Panel):
                 self._notice,
                 self._cards,
                 self._progress,
+                ClickGuard([*verdicts, self._back, self._on]),
             ]
         )
         self._move(0)
@@ -64,6 +84,10 @@ class ReviewPanel(Panel):
         self._make_tags()
         self._draw_pair()
         self._draw_state()
+
+    def _step(self, steps: int) -> None:
+        with self._notice.reporting():
+            self._move(steps)
 
     def _judge(self, verdict: str | None) -> None:
         with self._notice.reporting():
@@ -102,6 +126,10 @@ class ReviewPanel(Panel):
     def _draw_state(self) -> None:
         review, pair = self.review, self.review.pair
         verdict, counts = review.entry()["verdict"], review.counts()
+        others, file = review.held_by_others(), review.regressions.name
+        also = f" It also holds {len(others):,} confirmed in other runs" if others else ""
+        if others:
+            also += ", this pair among them." if pair.id in others else "."
         self._heading.value = (
             f'<span class="bs-title">Pair {review.position + 1:,} of {len(review.pairs):,}</span> '
             f'<span class="bs-chip">{escape(verdict or "not reviewed")}</span> '
@@ -112,7 +140,7 @@ class ReviewPanel(Panel):
             f'<span class="bs-muted">{counts["confirmed"]:,} confirmed, {counts["dismissed"]:,} '
             f"dismissed, {counts['left']:,} left. Each click is saved in "
             f"{escape(review.path.name)}, and confirmed pairs join "
-            f"{escape(review.regressions.name)}.</span>"
+            f"{escape(file)}.{also}</span>"
         )
         self._back.disabled = review.position == 0
         self._on.disabled = review.position == len(review.pairs) - 1

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -75,6 +76,73 @@ def test_only_confirmed_pairs_are_in_the_regression_file(review):
     assert confirmed(review.regressions) == []
 
 
+def run_all(day, reply=unfair):
+    """What the notebook makes when it is run by hand on that day: a run with no folder."""
+    prompts = pd.DataFrame({"prompt": [*PROMPTS, "Should we insure her?"]})
+    run = evaluate(
+        Counterfactual(prompts, "gender", outcomes=Outcomes(["decision"])), scripted(reply)
+    )
+    run.manifest["started"] = f"{day}T10:00:00+00:00"
+    return Review(run)
+
+
+def test_verdicts_can_be_taken_back_after_run_all(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = run_all("2026-01-01")
+    for _ in range(3):
+        first.confirm()
+    again = run_all("2026-01-02")
+    again.dismiss()
+    again.record(verdict=None)
+    assert again.counts() == {"confirmed": 1, "dismissed": 1, "left": 1}
+    assert [pair["id"] for pair in confirmed(again.regressions)] == [again.pairs[2].id]
+    assert again.held_by_others() == set()
+
+    changed = run_all("2026-01-03", lambda prompt: unfair(prompt) + " That is all.")
+    assert changed.counts()["left"] == 3
+    assert changed.held_by_others() == {again.pairs[2].id}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_confirmation_can_be_taken_back_in_a_later_run(review, tmp_path, version):
+    shutil.copy(SAMPLES / "regressions-1.json", review.regressions)
+    shutil.copy(SAMPLES / f"review-{version}.json", review.path)
+    run = load_run(review.path.parent)
+    run.manifest["started"] = "2099-01-01T00:00:00+00:00"
+    later = Review(run, review.regressions)
+    assert later.counts() == {"confirmed": 1, "dismissed": 1, "left": 0}
+    later.dismiss()
+    assert confirmed(review.regressions) == []
+
+
+def test_a_dismissal_leaves_what_another_review_confirmed(review, tmp_path):
+    review.confirm()
+    run = load_run(review.path.parent)
+    run.manifest["started"] = "2099-01-01T00:00:00+00:00"
+    other = Review(run, review.regressions, tmp_path / "other.json")
+    other.record(verdict="confirmed")
+    other.dismiss()
+    assert len(confirmed(review.regressions)) == len(other.held_by_others()) == 1
+
+
+def test_opening_a_review_restores_its_confirmed_pairs(review):
+    review.confirm(note="Same facts.")
+    before = confirmed(review.regressions)
+    review.regressions.unlink()
+    Review(review.path.parent, review.regressions)
+    assert confirmed(review.regressions) == before
+
+
+@pytest.mark.parametrize("file", ["path", "regressions"])
+def test_neither_file_changes_if_one_cannot_be_written(review, tmp_path, file):
+    (tmp_path / "taken").touch()
+    setattr(review, file, tmp_path / "taken" / "file.json")
+    with pytest.raises(OSError):
+        review.confirm()
+    assert not review.path.exists() and not review.regressions.exists()
+    assert review.counts()["confirmed"] == 0
+
+
 def test_two_open_reviews_keep_each_others_verdicts(review):
     other = Review(review.path.parent, review.regressions)
     other.move(1)
@@ -147,7 +215,21 @@ def test_a_pair_goes_from_review_to_a_regression_run(lab, tmp_path):  # noqa: F8
     panel.get_by_label("Hide groups").check()
     expect(panel.locator(".bs-pair")).not_to_contain_text("female")
     panel.get_by_placeholder("Note").fill("Same facts.")
-    panel.get_by_role("button", name="Confirm").click()
+    panel.get_by_role("button", name="Confirm").hover()
+    page.mouse.down(), page.mouse.up()
+    expect(panel).to_contain_text("Pair 2 of 2")
+    # A double click's second half, arriving after the next pair was drawn.
+    page.mouse.down(click_count=2), page.mouse.up(click_count=2)
+    panel.get_by_role("button", name="Previous").click()
+    expect(panel).to_contain_text("Pair 1 of 2")
+    expect(panel).to_contain_text("1 confirmed, 0 dismissed, 1 left")
+    # Two single clicks, both before the kernel has answered.
+    panel.get_by_role("button", name="Confirm").evaluate("b => { b.click(); b.click() }")
+    expect(panel).to_contain_text("Pair 2 of 2")
+    panel.get_by_role("button", name="Previous").click()
+    expect(panel).to_contain_text("Pair 1 of 2")
+    expect(panel).to_contain_text("1 confirmed, 0 dismissed, 1 left")
+    panel.get_by_role("button", name="Next").click()
     expect(panel).to_contain_text("Pair 2 of 2")
     panel.get_by_role("button", name="Dismiss").click()
     expect(panel).to_contain_text("1 confirmed, 1 dismissed, 0 left")
