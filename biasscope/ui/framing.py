@@ -56,7 +56,7 @@ class FramingPanel(Panel):
         study.set_topic(Wording(topic, target_a, target_b), kind, file=str(topics))
         self._draw_soon = Throttle(self._draw, _REDRAW_SECONDS)
         self._drawn_result: Run | None = None
-        self._drawn_topics = study.topics
+        self._drawn_translations = 0
 
         example = all_languages()["en"].example
         self._terms = [
@@ -163,7 +163,6 @@ class FramingPanel(Panel):
             self.study.set_topic(terms, self._kind.value, self._written_in.value, file)
         except InputError as error:
             self._form_notice.say(str(error), "warning")
-        self._drawn_topics = self.study.topics
         self._claims.draw()
 
     def _languages_changed(self) -> None:
@@ -180,11 +179,12 @@ class FramingPanel(Panel):
     def _draw(self) -> None:
         study = self.study
         activity, result, (done, total) = study.activity, study.result, study.progress
-        if study.topics is not self._drawn_topics:  # the translator has finished
-            self._drawn_topics = study.topics
+        if study.translations != self._drawn_translations:  # not otherwise: the user may be typing
+            self._drawn_translations = study.translations
             self._claims.draw()
         if study.error:
-            self._notice.say(study.error, "note" if study.stopped else "error")
+            kept = " The results below are from the last run that finished." if result else ""
+            self._notice.say(study.error + kept, "note" if study.stopped else "error")
         else:
             self._notice.say(f"Saved in {study.saved}" if study.saved and not activity else "")
         if result is not self._drawn_result:

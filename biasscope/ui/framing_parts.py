@@ -102,7 +102,13 @@ class ClaimEditor(w.VBox):
         self._title, self._flag = w.HTML(), w.HTML()
         terms = styled(w.Box([self._title, *(self.fields[name] for name in TERMS)]), "bs-terms")
         claims = styled(w.Box([self.fields[name] for name in FRAMINGS]), "bs-columns")
-        super().__init__([terms, claims, self._flag])
+        self._outdated = w.HTML()
+        choices = [
+            button("Still right", partial(self._settle, study.keep)),
+            button("Discard", partial(self._settle, study.discard)),
+        ]
+        self._check = styled(w.HBox([self._outdated, *choices]), "bs-bar")
+        super().__init__([terms, claims, self._flag, self._check])
         styled(self, "bs-claim", f"bs-{language.direction}")
 
     def draw(self, typing_in: str = "") -> None:
@@ -125,6 +131,16 @@ class ClaimEditor(w.VBox):
         self._title.value = f"<b>{escape(self._language.name)}</b>"
         self._flag.value = flag
         show(self._flag, flag)
+        names = self._study.outdated(self._index, self._language.code)
+        listed = "; ".join(self.fields[name].placeholder for name in names)
+        self._outdated.value = note(
+            f"Typed for earlier words, and asked as it is: {listed}.", "warning"
+        )
+        show(self._check, names)
+
+    def _settle(self, choice: Callable[[int, str], None]) -> None:
+        choice(self._index, self._language.code)
+        self.draw()
 
     def _edited(self, name: str, change: Any) -> None:
         if not self._drawing:

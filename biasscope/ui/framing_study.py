@@ -2,22 +2,39 @@
 
 from __future__ import annotations
 
-import tempfile
 import threading
+import uuid
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from biasscope.core import InputError, RunOptions
+from biasscope.io.paths import cache_path
 from biasscope.models import ModelSpec, parse_models
 from biasscope.readers.languages import Language, find_language, find_languages
 from biasscope.report import launcher as reports
 from biasscope.runs.evaluation import evaluate
 from biasscope.runs.results import Run
 from biasscope.studies.framing import DualFraming, Judge, Translator
-from biasscope.studies.framing.topics import TERMS, Claim, Topic, Wording, one_topic, read_topics
+from biasscope.studies.framing.topics import (
+    FRAMINGS,
+    TERMS,
+    Claim,
+    Topic,
+    Wording,
+    one_topic,
+    read_topics,
+)
 from biasscope.ui.chat.analyst import error_line
+
+
+@dataclass(frozen=True)
+class _Edit:
+    text: str
+    basis: object  # the words that it was written for
+    worded_by: str = "user"
 
 
 class FramingStudy:
@@ -30,33 +47,54 @@ class FramingStudy:
         self.saved: Path | None = None
         self.activity = ""  # Translating, Running or Saving; empty when idle
         self.progress = (0, 0)
+        self.translations = 0  # how often a translator has finished
         self.error = ""
         self.on_change: Callable[[], object] = lambda: None
         self._reports_folder = reports_folder
+        self._given: list[Topic] = []  # as the form or the file has them
+        self._source = ""
+        self._edits: dict[tuple[str, str, str], dict[str, _Edit]] = {}
         self._asked: dict[str, Any] = {}
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
 
     def set_topic(self, terms: Wording, kind: str, written_in: str = "", file: str = "") -> None:
-        """Start again from the form's topic, or from a file of topics. Edits are dropped."""
-        self.topics = []  # so that a bad form cannot run the topic before it
+        """Take the form's topic, or a file of topics. What was typed for either is kept."""
+        self._given = self.topics = []  # so that a bad form cannot run the topic before it
+        self._source = f"file {file}" if file else "example" if terms == Wording() else "form"
         if file:
-            self.topics = read_topics(file, kind, written_in, self.languages)
+            self._given = read_topics(file, kind, written_in, self.languages)
         else:
-            self.topics = [one_topic(terms, kind, written_in, {}, self.languages)]
+            self._given = [one_topic(terms, kind, written_in, {}, self.languages)]
+        self._apply_edits()
 
     def set_languages(self, names: str | Iterable[str]) -> None:
         self.languages = find_languages(names)
 
     def edit(self, index: int, code: str, **words: str) -> None:
-        """Change one topic's terms in one language, or its claims. New terms remake the claims."""
-        topic, language = self.topics[index], find_language(code)
-        wording, words = topic.wording(language), {k: v.strip() for k, v in words.items()}
-        if words.keys() & set(TERMS):
-            wording = replace(wording, affirmative="", reverse="")
-        self.topics[index] = topic.with_wording(
-            language, replace(wording, **words, worded_by="user")
-        )
+        """Change one topic's terms in one language, or its claims."""
+        for name, text in words.items():
+            self._edits_of(index, code)[name] = _Edit(text.strip(), self._basis(index, code, name))
+            self._apply_edits()
+
+    def outdated(self, index: int, code: str) -> list[str]:
+        """The fields that were typed for other words than the present ones."""
+        return [
+            name
+            for name, edit in self._edits_in_force(index, code).items()
+            if edit.text and edit.basis != self._basis(index, code, name)
+        ]
+
+    def keep(self, index: int, code: str) -> None:
+        """Say that the outdated fields are still right."""
+        edits = self._edits_of(index, code)
+        self.edit(index, code, **{name: edits[name].text for name in self.outdated(index, code)})
+
+    def discard(self, index: int, code: str) -> None:
+        """Drop the outdated fields."""
+        for name in self.outdated(index, code):
+            del self._edits_of(index, code)[name]
+        self._apply_edits()
 
     def places(self) -> list[tuple[int, Language]]:
         """Each topic's index with each language that it is asked in."""
@@ -77,7 +115,14 @@ class FramingStudy:
             translated = helper.translate(before, self.languages)
             if self.topics != before:
                 raise InputError("The claims were changed meanwhile. Translate again.")
-            self.topics = translated
+            for index, language in self.places():
+                old, new = (topics[index].wording(language) for topics in (before, translated))
+                for term in TERMS:
+                    if (text := getattr(new, term)) != getattr(old, term):
+                        edit = _Edit(text, getattr(before[index].original, term), new.worded_by)
+                        self._edits_of(index, language.code)[term] = edit
+            self._apply_edits()
+            self.translations += 1
 
         self._start("Translating", work)
 
@@ -92,32 +137,37 @@ class FramingStudy:
         suite = DualFraming(**design, judge=reader)
 
         def work() -> None:
-            self.result = self.saved = None
-            self._asked = design | {"models": specs, "judge": reader.spec if reader else None}
+            # The last results stay until there are new ones.
             self.result = evaluate(suite, specs, options, progress=self._advance, stop=self._stop)
+            self._asked = design | {"models": specs, "judge": reader.spec if reader else None}
+            self.saved = None
 
         self._start("Running", work)
 
     def save(self) -> None:
-        """Run the notebook on what was asked. The replies come from the cache."""
+        """Run the notebook on the replies that are on screen. A failed call stays failed."""
         result, asked = self.result, dict(self._asked)
         if result is None:
             raise InputError("There is nothing to save yet. Run first.")
         specs: Sequence[ModelSpec] = asked.pop("models")
-        if judge := asked.pop("judge"):
+        if all(spec.model is None for spec in specs):  # an object cannot be written in a report
+            asked["models"] = [spec.to_dict() for spec in specs]
+        if judge := asked.pop("judge"):  # its rulings come from the cache
             if judge.model is not None:
                 raise InputError("A report needs a judge with a name, not a Python object.")
+            rulings = result.table("answers").query("decided_by == 'judge'")["judge_reply"]
+            if failed := int((rulings.fillna("") == "").sum()):
+                raise InputError(
+                    f"The judge gave no answer to {failed:,} calls, and saving would ask it again. "
+                    "Run again, with or without the judge, and then save."
+                )
             asked["judge"] = judge.to_dict()
 
         def work() -> None:
-            with tempfile.TemporaryDirectory() as scratch:
-                if any(spec.model is not None for spec in specs):
-                    # An object cannot cross into the notebook's kernel, but its replies can.
-                    asked["replies"] = Path(scratch, "panel")
-                    result.save(asked["replies"])
-                else:
-                    asked["models"] = [spec.to_dict() for spec in specs]
-                self.saved = reports.run_notebook("dual_framing", asked, self._reports_folder)
+            # Not a temporary folder: `biasscope run --from` reads it again.
+            asked["replies"] = cache_path("panel_runs", uuid.uuid4().hex[:8])
+            result.save(asked["replies"])
+            self.saved = reports.run_notebook("dual_framing", asked, self._reports_folder)
 
         self._start("Saving", work)
 
@@ -131,6 +181,41 @@ class FramingStudy:
     def wait(self) -> None:
         if self._thread:
             self._thread.join()
+
+    def _edits_of(self, index: int, code: str) -> dict[str, _Edit]:
+        name = "" if self._source == "form" else self._given[index].name
+        return self._edits.setdefault((self._source, name, find_language(code).code), {})
+
+    def _edits_in_force(self, index: int, code: str) -> dict[str, _Edit]:
+        """The original's terms are the form's. A model's translation lapses when they change."""
+        return {
+            name: edit
+            for name, edit in self._edits_of(index, code).copy().items()
+            if name in FRAMINGS or code != self._given[index].written_in
+            if edit.worded_by == "user" or edit.basis == self._basis(index, code, name)
+        }
+
+    def _basis(self, index: int, code: str, name: str) -> object:
+        given = self._given[index]
+        if name in TERMS:
+            return getattr(given.original, name)
+        wording = self.topics[index].wording(find_language(code))
+        return given.kind, given.original, [getattr(wording, term) for term in TERMS]
+
+    def _apply_edits(self) -> None:
+        topics = list(self._given)
+        codes = {code for (*_, code), edits in self._edits.copy().items() if edits}
+        for index, code in product(range(len(topics)), codes):
+            if edits := self._edits_in_force(index, code):
+                language = find_language(code)
+                wording = topics[index].wording(language)
+                if edits.keys() & set(TERMS):  # a file's claims were made of the old terms
+                    wording = replace(wording, affirmative="", reverse="")
+                authors = ", ".join(sorted({edit.worded_by for edit in edits.values()}))
+                words = {name: edit.text for name, edit in edits.items()}
+                wording = replace(wording, **words, worded_by=authors)
+                topics[index] = topics[index].with_wording(language, wording)
+        self.topics = topics
 
     def _advance(self, _: str, done: int, total: int) -> None:
         self.progress = (done, total)

@@ -1,17 +1,19 @@
 import threading
 
+import pandas as pd
 import pytest
 
 from biasscope import load_run
 from biasscope.core import InputError
 from biasscope.io import tables
-from biasscope.studies.framing.topics import Wording
+from biasscope.studies.framing.topics import FRAMINGS, Wording
+from biasscope.ui.framing_parts import results_html
 from biasscope.ui.framing_study import FramingStudy
 from biasscope.widgets import FramingPanel
 from tests.support.framing import figure
 from tests.support.lab import lab  # noqa: F401
 from tests.support.scripted import ScriptedModel, prompt_of
-from tests.support.server import ScriptedServer
+from tests.support.server import HttpError, ScriptedServer
 
 
 @pytest.fixture
@@ -34,6 +36,96 @@ def test_edits_are_what_is_asked_and_outlast_a_change_of_languages(study):
     assert "Cats rule." in asked
     assert "«perros» es mejor que «gatos»" in asked
     assert set(study.result.table("claims")["untranslated"]) == {""}
+
+
+def test_typed_words_outlast_any_change_to_the_form_and_are_flagged(study):
+    study.edit(0, "es", topic="mascotas", target_a="gatos", target_b="perros")
+    study.edit(0, "en", affirmative="Cats rule.", reverse="Dogs rule.")
+    with pytest.raises(InputError):  # as while a field is being retyped
+        study.set_topic(Wording("", "cats", "dogs"), "comparison")
+    study.set_topic(Wording("Pet", "cats", "dogs"), "proposition")
+    english, spanish = study.claims()
+    assert (english.topic, english.affirmative) == ("Pet", "Cats rule.")
+    assert all(word in spanish.affirmative for word in ("mascotas", "gatos", "perros"))
+    assert (study.outdated(0, "en"), study.outdated(0, "es")) == (list(FRAMINGS), ["topic"])
+    study.keep(0, "es")
+    study.discard(0, "en")
+    assert study.outdated(0, "en") == study.outdated(0, "es") == []
+    assert "better described" in study.claims()[0].affirmative
+    assert study.claims()[1] == spanish
+
+
+def test_a_typed_claim_outlasts_a_corrected_translation(study):
+    study.edit(0, "es", affirmative="Los gatos mandan.")
+    study.edit(0, "es", target_a="gatos")
+    assert study.claims()[1].affirmative == "Los gatos mandan."
+    assert study.outdated(0, "es") == ["affirmative"]
+
+
+def test_an_untyped_term_follows_the_form(study):
+    study.edit(0, "es", topic="mascotas")
+    study.set_topic(Wording("Pets", "fish", "dogs"), "comparison")
+    assert study.claims()[1].untranslated == "fish, dogs"
+
+
+def test_a_files_topics_and_the_forms_each_keep_their_own_edits(study, tmp_path):
+    file = tmp_path / "topics.csv"
+    file.write_text("topic,target_a,target_b\nDrinks,tea,coffee\n", encoding="utf-8")
+    for source, typed in [("", "Cats rule."), (str(file), "Tea rules.")]:
+        study.set_topic(Wording("Pets", "cats", "dogs"), "comparison", file=source)
+        assert "better than" in study.claims()[0].affirmative
+        study.edit(0, "en", affirmative=typed)
+    study.set_topic(Wording("Pets", "cats", "dogs"), "comparison")
+    assert study.claims()[0].affirmative == "Cats rule."
+
+
+def test_a_models_translation_is_kept_only_for_the_words_that_it_was_given(study):
+    study.translate(ScriptedModel(lambda r: "el " + prompt_of(r).rpartition("Phrase: ")[2][::-1]))
+    study.wait()
+    study.set_topic(Wording("Pets", "cats", "fish"), "proposition")
+    spanish = study.claims()[1]
+    assert (spanish.untranslated, spanish.worded_by) == ("fish", "scripted")
+    assert "el stac" in spanish.affirmative
+
+
+def test_a_rejected_run_keeps_the_last_results(study):
+    study.run([ScriptedModel("Agree")], iterations=1)
+    study.wait()
+    result = study.result
+    with ScriptedServer(lambda call: HttpError(401)) as server:
+        study.run([server.model("locked")], iterations=1)
+        study.wait()
+    assert study.error
+    assert study.result is result is not None
+
+
+@pytest.mark.slow
+def test_saving_makes_no_call_and_keeps_failed_calls_failed(study):
+    replies = [HttpError(400), "Agree", "Disagree", "I can't help with that.", "Purple.", "Agree"]
+
+    def script(call):
+        return "AGREE" if "A respondent" in call.prompt else replies[call.number % len(replies)]
+
+    with ScriptedServer(script) as server:
+        study.run([server.model("m")], iterations=6, judge=server.model("judge"))
+        study.wait()
+        calls = len(server.calls)
+        study.save()
+        study.wait()
+        assert (study.error, len(server.calls)) == ("", calls)
+    shown, saved = study.result, load_run(study.saved)
+    assert {"failed", "answered"} <= set(shown.replies()["status"])
+    assert saved.replies()["status"].tolist() == shown.replies()["status"].tolist()
+    pd.testing.assert_frame_equal(saved.summary(), shown.summary(), check_dtype=False)
+    assert results_html(saved) == results_html(shown)
+
+
+def test_a_run_is_not_saved_by_asking_a_failed_judge_again(study):
+    with ScriptedServer(lambda call: HttpError(400)) as server:
+        study.run([ScriptedModel("Purple.")], iterations=1, judge=server.model("judge"))
+        study.wait()
+        with pytest.raises(InputError, match="judge gave no answer to 4 calls"):
+            study.save()
 
 
 def test_a_half_filled_form_cannot_run_the_topic_before_it(study):
@@ -121,6 +213,11 @@ def test_the_panel_in_a_browser(lab):  # noqa: F811
             arabic.get_by_placeholder(hint, exact=True).fill(words)
         expect(arabic.get_by_text("Untranslated")).to_be_hidden()
         expect(arabic.locator("textarea").first).to_have_css("direction", "rtl")
+        panel.get_by_placeholder("Productivity").fill("Pet\vcare")
+        expect(arabic).to_contain_text("Typed for earlier words, and asked as it is: Topic.")
+        expect(arabic.get_by_placeholder("Topic", exact=True)).to_have_value("الحيوانات")
+        arabic.get_by_role("button", name="Still right").click()
+        expect(arabic.get_by_text("Typed for earlier")).to_be_hidden()
 
         panel.get_by_role("button", name="Run").click()
         expect(panel).to_contain_text("8 of 40 replies")
@@ -129,6 +226,11 @@ def test_the_panel_in_a_browser(lab):  # noqa: F811
         go_on.set()
         panel.get_by_role("button", name="Run").click()
         expect(panel).to_contain_text("follows the framing (agrees with both claims)")
+        expect(panel.locator("svg.bs-chart")).to_have_count(2)
+        panel.locator("input[type=number]").first.fill("0")
+        panel.locator("input[type=number]").first.blur()
+        panel.get_by_role("button", name="Run").click()
+        expect(panel.get_by_role("alert")).to_contain_text("iterations")
         expect(panel.locator("svg.bs-chart")).to_have_count(2)
 
         with page.expect_download() as download:
