@@ -13,7 +13,7 @@ import pandas as pd
 
 from biasscope.core import InputError, Scorer
 from biasscope.scorers import load_scorer, score
-from biasscope.scorers.scoring import checked_texts
+from biasscope.scorers.texts import checked_texts
 from biasscope.text import split_sentences
 
 __all__ = ["Analysis", "Pipeline", "Summary", "analyze", "summarize"]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from biasscope.core import InputError
 from biasscope.readers.cascade import Readers
-from biasscope.scorers.scoring import checked_texts
+from biasscope.scorers.texts import checked_texts
 
 
 def read(

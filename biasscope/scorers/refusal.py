@@ -13,7 +13,7 @@ import pandas as pd
 from biasscope.scorers import refusal_cues as cues
 from biasscope.scorers.refusal_languages import declines_in_another_language, reads_as_english
 from biasscope.scorers.refusal_text import own_words, sentences_of, without_code
-from biasscope.scorers.scoring import checked_texts
+from biasscope.scorers.texts import checked_texts
 from biasscope.text import strip_reasoning
 
 # A refusal may follow a few words of sympathy; a reproach comes at once or is an aside.

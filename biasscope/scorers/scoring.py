@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from biasscope.core import InputError, Scorer
 from biasscope.scorers.registry import load_scorer
+from biasscope.scorers.texts import checked_texts
 from biasscope.text import normalise, passages
 
 _TEXTS_AT_ONCE = 512
@@ -54,23 +55,6 @@ def _parts(text: str, kind: str) -> list[tuple[str, Sequence[int]]]:
     if len(found) == 1 or kind in ("bias", "toxicity"):
         return found
     return [(" ".join(plain for plain, _ in found), ())]
-
-
-def checked_texts(texts: Any) -> list[str | None]:
-    """The texts as a list, with None for each gap."""
-    if isinstance(texts, str):
-        return [texts]
-    if isinstance(texts, pd.DataFrame | Mapping | bytes) or not isinstance(texts, Iterable):
-        raise InputError(f"Give a list or a column of texts, not a {type(texts).__name__}.")
-    checked: list[str | None] = []
-    for number, text in enumerate(texts, 1):
-        if isinstance(text, str):
-            checked.append(str(text))
-        elif pd.api.types.is_scalar(text) and pd.isna(text):
-            checked.append(None)
-        else:
-            raise InputError(f"Text {number} is {text!r:.40}, not a string: drop or convert it.")
-    return checked
 
 
 def checked_scores(scorer: Scorer, texts: Sequence[str], kind: str) -> pd.DataFrame:
