@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,10 +26,8 @@ class ClickGuard(anywidget.AnyWidget):
 
     _esm = asset("click_guard.js")
 
-    def __init__(self, buttons: Iterable[w.Button]) -> None:
-        super().__init__(layout={"display": "none"})
-        for each in buttons:
-            each.on_click(lambda _: self.send({"answered": True}))
+    def release(self) -> None:
+        self.send({})
 
 
 class ReviewPanel(Panel):
@@ -54,8 +51,8 @@ class ReviewPanel(Panel):
         self._hide = w.Checkbox(hide_groups, description="Hide groups", indent=False)
         self._hide.layout.width = "auto"
         self._hide.observe(lambda _: self._draw_pair(), "value")
-        self._back = button("Previous", partial(self._step, -1))
-        self._on = button("Next", partial(self._step, 1))
+        self._back = button("Previous", partial(self._move, -1))
+        self._on = button("Next", partial(self._move, 1))
         self._undo = button("Undo", partial(self._judge, None), tooltip="Clear this verdict")
         self._tags = styled(w.HBox(layout={"flex": "1", "flex_flow": "row wrap"}), "bs-bar")
         self._old_tags: tuple[w.Widget, ...] = ()
@@ -66,6 +63,7 @@ class ReviewPanel(Panel):
         ]
         for verdict in verdicts:
             styled(verdict, "bs-guarded")
+        self._guard = ClickGuard(layout={"display": "none"})
         steps = styled(w.HBox([self._hide, self._back, self._on]), "bs-bar")
         super().__init__(
             [
@@ -74,25 +72,30 @@ class ReviewPanel(Panel):
                 self._notice,
                 self._cards,
                 self._progress,
-                ClickGuard([*verdicts, self._back, self._on]),
+                self._guard,
             ]
         )
-        self._move(0)
+        self._show(0)
 
     def _move(self, steps: int) -> None:
-        self.review.move(steps)
-        self._make_tags()
-        self._draw_pair()
-        self._draw_state()
-
-    def _step(self, steps: int) -> None:
         with self._notice.reporting():
-            self._move(steps)
+            self._show(steps)
 
     def _judge(self, verdict: str | None) -> None:
         with self._notice.reporting():
-            self.review.record(verdict=verdict)
-            self._move(1 if verdict else 0)
+            try:
+                self.review.record(verdict=verdict)
+            except Exception:
+                self._guard.release()
+                raise
+            self._show(1 if verdict else 0)
+
+    def _show(self, steps: int) -> None:
+        self.review.move(steps)
+        self._make_tags()
+        self._draw_pair()
+        self._guard.release()
+        self._draw_state()
 
     def _make_tags(self) -> None:
         # New fields for each pair: a note's last keystrokes can arrive after the click that
