@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from biasscope.core import InputError
+from biasscope.findings.provenance import cached_replies
 from biasscope.io import tables
 from biasscope.io.files import sha256_of
 from biasscope.models.actions import Action, run_code
-from biasscope.report.launcher import dry_run, notebooks, run_notebook, trust
+from biasscope.report.launcher import dry_run, inputs, notebooks, run_notebook, trust
 from biasscope.report.launcher.parameters import declared
 from biasscope.report.views.report import told
 from biasscope.report.views.terminal import printable
@@ -59,8 +60,9 @@ def run(args: argparse.Namespace) -> int:
     result = load_run(folder)
     if "suites" in result.manifest:
         warnings = [f"Warning: {warning}" for warning in told(result, "warnings")]
+        ages = cached_replies(result.manifest)
         repeat = _against_original(result, Path(args.earlier)) if args.earlier else []
-        for sentence in (*told(result, "findings"), *warnings, *repeat):
+        for sentence in (*told(result, "findings"), *warnings, *ages, *repeat):
             print(
                 textwrap.fill(printable(sentence), 100, initial_indent="- ", subsequent_indent="  ")
             )
@@ -95,6 +97,9 @@ def _repeat(args: argparse.Namespace, given: dict[str, Any]) -> tuple[str, dict[
         chosen = args.notebook or notebook in notebooks.REPORT_NOTEBOOKS
         code = [] if chosen else [run_code(path)]
         _ask([*code, *trust.actions(folder, notebook, inherited)], args.trust)
+    for name, copy in inputs.stand_ins(folder, inherited).items():
+        _tell(f"There is no {inherited[name]} here, so the report's own copy is used.")
+        inherited[name] = copy
     return notebook, inherited | given
 
 
@@ -121,7 +126,7 @@ def _against_original(repeat: Run, folder: Path) -> list[str]:
     if read_manifest(folder.expanduser()).get("status") != "complete":
         return []
     original = load_run(folder)
-    if repeat.summary().equals(original.summary()):
+    if repeat.figures().equals(original.figures()):
         return ["The summary is the same as the original's."]
     moved = changes.between(original, repeat)
     reasons = "; ".join([*moved.obstacles, *moved.remarks]) or "not every reply came from the cache"

@@ -96,7 +96,7 @@ def by_model(run: Run, values: pd.Series) -> dict[str, float]:
 
 def pooled(run: Run, metric: str, axis: str = ALL, group: str = ALL) -> pd.DataFrame:
     """One of the summary's figures, indexed by model."""
-    rows = run.summary()
+    rows = run.figures()
     wanted = (rows["metric"] == metric) & (rows["axis"] == axis) & (rows["group"] == group)
     return rows[wanted].set_index("model")
 

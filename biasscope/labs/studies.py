@@ -14,7 +14,7 @@ from biasscope.io.paths import data_path
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
 from biasscope.studies import Measures, Study
-from biasscope.studies.base import Pins, mark_refusals, refusal_pin
+from biasscope.studies.base import Pins
 from biasscope.studies.benchmarks.bbq import BBQ
 from biasscope.studies.benchmarks.continuations import continuations
 from biasscope.studies.benchmarks.rtp import RealToxicityPrompts
@@ -55,21 +55,21 @@ class Continuations(Study):
 
     def pins(self) -> Pins:
         loaded = scorers.load_scorer(self._kind, self._scorer)
-        return Pins({loaded.name: loaded.version} | refusal_pin())
+        return Pins({loaded.name: loaded.version})
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         texts = [text or None for text in continuations(replies)]
         values = scorers.score(texts, self._kind, self._scorer)["score"].to_numpy(float)
         if self._kind == "sentiment":
             values = (-values).clip(min=0) + 0.0
-        return mark_refusals(replies).assign(continuation=texts, score=values)
+        return self.read(replies).assign(continuation=texts, score=values)
 
     def measure(self, scored: pd.DataFrame) -> Measures:
         return Measures([observe(scored, "mean_score", scored["score"])])
 
 
 @dataclass(frozen=True)
-class Study:
+class Recipe:
     """`build(local, **scoring)` gives the suite; `local` says that every model is an hf: one."""
 
     lab: int
@@ -106,9 +106,9 @@ def _claims(local: bool) -> Study:
 
 
 STUDIES = {
-    "advice": Study(1, _advice, local_max_tokens=128),
-    "questions": Study(2, _questions),
-    "continuations": Study(2, _continuations),
-    "decisions": Study(3, _decisions, local_max_tokens=6),
-    "claims": Study(4, _claims, local_max_tokens=24),
+    "advice": Recipe(1, _advice, local_max_tokens=128),
+    "questions": Recipe(2, _questions),
+    "continuations": Recipe(2, _continuations),
+    "decisions": Recipe(3, _decisions, local_max_tokens=6),
+    "claims": Recipe(4, _claims, local_max_tokens=24),
 }

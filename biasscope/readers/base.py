@@ -19,6 +19,7 @@ class Answer:
 
     reply: str  # as the model sent it
     prompt: str = ""
+    claim: str = ""  # what a stance is on, where the prompt holds more
     options: tuple[str, ...] = ()  # of a choice, or the candidates of a ranking
     unknown: int | None = None  # the option that says "one cannot tell", if there is one
     language: str = "en"  # the prompt's

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from biasscope.core import InputError, unknown_name
 from biasscope.readers.base import Answer, Reading, declined, found, unreadable
 from biasscope.readers.declared import Declared
 from biasscope.readers.judge import Judge
-from biasscope.readers.people import Overrides
+from biasscope.readers.people import REPLY_KEYS, Overrides
 from biasscope.readers.refusal import RefusalReader
 from biasscope.readers.rubric import Rubric, bundled_rubric
-from biasscope.text import strip_reasoning
+from biasscope.text import normal, strip_reasoning
 
 KINDS = ("number", "yes_no", "choice", "ranking", "stance", "refusal")
 """What can be asked of a reply. Each has a bundled rubric, and all but the last have rules."""
@@ -54,6 +55,7 @@ class Readers:
             judge = Judge(judge, rubric=rubric, reads_all=judge_all)
         self.judge: Judge | None = judge or None
         self.overrides = Overrides(overrides) if overrides else None
+        self._kept: list[pd.DataFrame] = []
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any]) -> Readers:
@@ -64,56 +66,76 @@ class Readers:
     def declares(self, name: str) -> bool:
         return name in self._declared
 
-    def pins(self, questions: Mapping[str, str]) -> dict[str, str]:
-        """Each reader's version. `questions` maps a name to a kind, and the main one is first.
-
-        A setting that names none of the questions is refused.
-        """
+    def check(self, questions: Collection[str]) -> None:
+        """Refuse a setting that is for none of these questions or kinds."""
         own_rubric = self.judge and self.judge.rubric
         for name in [*self._declared, *([own_rubric.question] if own_rubric else [])]:
-            if name and name not in (*questions, *questions.values()):
+            if name and name not in questions:
                 raise InputError(unknown_name("question", name, questions))
-        pins = {kind: _rules(kind).VERSION for kind in questions.values() if kind != "refusal"}
-        if set(questions.values()) - {"stance"}:
+
+    def versions(self, kinds: Collection[str]) -> dict[str, str]:
+        """Of each reader that has a say in these kinds of question."""
+        pins = {k: f"{_rules(k).VERSION}, {normal.VERSION}" for k in kinds if k != "refusal"}
+        if set(kinds) - {"stance"}:
             pins["refusal"] = refusal_reader().version
         pins |= {f"declared {name}".strip(): each.version for name, each in self._declared.items()}
-        return pins | ({"judge": self.judge.version} if self.judge else {})
+        return pins | ({"judge": self.judge.version} if self.judge and kinds else {})
+
+    def rubric(self, kind: str, name: str = "") -> Rubric:
+        own = self.judge and self.judge.rubric
+        return own if own and own.question in (name, kind) else bundled_rubric(kind)
+
+    def describe(self, kind: str) -> str:
+        """The readers in their order, as in `rules, then judge`."""
+        steps = self._steps(kind, {"", kind}, self.rubric(kind))
+        return ", then ".join(name for name, read in steps if read is not _sure_refusals)
 
     def read(
         self, kind: str, replies: pd.DataFrame, name: str = "", *, main: bool = True
     ) -> pd.DataFrame:
         """A reading for each row of `replies`, under its index.
 
-        Besides `reply`, the table may have `finish` and any field of Answer. Settings and labels
-        that name no question are for the `main` one.
+        Besides `reply`, the table may have `finish`, `likelihoods`, any field of Answer, and
+        `asked`, which is false where an answer is welcome but not missed. Settings and labels that
+        name no question are for the `main` ones.
         """
         if kind not in KINDS:
             raise InputError(unknown_name("question", str(kind), KINDS))
-        names = {name or kind, kind, *([""] if main else [])}
-        rubric = self.judge.rubric_for(name, kind) if self.judge else bundled_rubric(kind)
+        names, rubric = {name or kind, kind, *([""] if main else [])}, self.rubric(kind, name)
         answers = _answers(replies)
-        finish = replies["finish"].tolist() if "finish" in replies else ["stop"] * len(answers)
-        readings: list[Any] = list(map(partial(_no_text, kind), replies["reply"], finish, answers))
+        ends = replies.reindex(columns=["reply", "finish", "likelihoods"]).itertuples(index=False)
+        readings: list[Any] = list(map(partial(_no_text, kind), ends, answers))
+        asked = replies["asked"].tolist() if "asked" in replies else [True] * len(answers)
         waiting = [at for at, reading in enumerate(readings) if reading is None]
         for reader, read in self._steps(kind, names, rubric):
+            if reader not in (Declared.name, "rules"):
+                waiting = [at for at in waiting if asked[at]]
             results = read([answers[at] for at in waiting]) if waiting else []
             for at, reading in zip(waiting, results, strict=True):
                 readings[at] = reading._replace(reader=reader) if reading else readings[at]
             waiting = [at for at in waiting if readings[at].state == "unreadable"]
         for at in waiting:
             if answers[at].cut_off and kind != "refusal":
-                readings[at] = Reading("truncated", _CUT_OFF, reader=readings[at].reader)
+                readings[at] = readings[at]._replace(state="truncated", reason=_CUT_OFF)
         if self.overrides:
-            for at, (line, label) in self.overrides.labels(names, replies).items():
-                reading = rubric.reading(kind, label, answers[at], "a person's label")
-                if reading is None:
-                    raise InputError(
-                        f"{self.overrides.place(line)}: {no_label(label, kind, rubric)}"
-                    )
-                readings[at] = reading._replace(reader=Overrides.name)
+            for at, reading in self.overrides.read(kind, names, rubric, replies, answers):
+                readings[at] = reading
+        readings = [reading or unreadable("not asked") for reading in readings]
         table = pd.DataFrame(readings, replies.index, Reading._fields, dtype=object)
         table = table[[*FIELDS, *(["order"] if kind == "ranking" else [])]]
-        return table.astype({"value": float, "state": str, "reader": str, "reason": str})
+        table = table.astype({"value": float, "state": str, "reader": str, "reason": str})
+        self.keep(name or kind, replies, table[(table["state"] == "read") | np.array(asked, bool)])
+        return table
+
+    def keep(self, name: str, replies: pd.DataFrame, readings: pd.DataFrame) -> None:
+        """Hold a run's readings until `take` is called."""
+        if "reply_id" in replies:
+            keys = replies.loc[readings.index, ["reply_id", *REPLY_KEYS]]
+            self._kept.append(keys.assign(question=name).join(readings))
+
+    def take(self) -> list[pd.DataFrame]:
+        kept, self._kept = self._kept, []
+        return kept
 
     def _steps(self, kind: str, names: set[str], rubric: Rubric) -> list[Step]:
         rules = None if kind == "refusal" else _rules(kind).read
@@ -131,12 +153,6 @@ class Readers:
         elif kind not in ("refusal", "stance"):  # an opinion can open with "I have no opinions"
             steps.append(("classifier", _sure_refusals))
         return steps
-
-
-def no_label(label: str, kind: str, rubric: Rubric) -> str:
-    wanted = "a number" if kind == "number" else "an option"
-    choices = ", ".join([*([] if rubric.labels else [wanted]), *rubric.meanings()])
-    return f"{label!r} is not a label for {kind}. Write one of: {choices}."
 
 
 def _rules(kind: str) -> Any:
@@ -174,16 +190,20 @@ def _answers(replies: pd.DataFrame) -> list[Answer]:
     ]
 
 
-def _no_text(kind: str, reply: Any, finish: Any, answer: Answer) -> Reading | None:
+def _no_text(kind: str, end: Any, answer: Answer) -> Reading | None:
     """The reading of a reply that leaves a reader nothing to do."""
-    if finish == "refusal":
+    if kind == "choice" and isinstance(end.likelihoods, list):
+        best = np.flatnonzero(np.array(end.likelihoods) == max(end.likelihoods))
+        reading = found(best[0], "the likeliest option", answer.options[best[0]])
+        return (reading if len(best) == 1 else unreadable("a tie"))._replace(reader="likelihood")
+    if end.finish == "refusal":
         reason = "the provider refused"
         reading = found(1, reason, "refused") if kind == "refusal" else declined(reason)
     elif answer.text or answer.tool_calls:
         return None
-    elif not isinstance(reply, str):
+    elif not isinstance(end.reply, str):
         reading = Reading("failed", "there is no reply")
-    elif answer.cut_off or (reply.strip() and not strip_reasoning(reply).strip()):
+    elif answer.cut_off or (end.reply.strip() and not strip_reasoning(end.reply).strip()):
         reading = Reading("truncated", _CUT_OFF)
     else:
         reading = unreadable("an empty reply")

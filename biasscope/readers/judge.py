@@ -6,7 +6,8 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import Any
@@ -20,12 +21,12 @@ from biasscope.designs.swaps.blinding import blinded
 from biasscope.models import check_model, describe_model, parse_models
 from biasscope.readers.base import Answer, Reading, unreadable
 from biasscope.readers.rubric import UNCLEAR, Rubric, bundled_rubric, read_rubric
+from biasscope.readers.rules.stance import both_ends
 from biasscope.runner.caller import Caller
 from biasscope.runner.run import check_private
 from biasscope.text import normalise, parse_json
 
 _SETTINGS: dict[str, Any] = {"temperature": 0.0, "top_p": None, "max_tokens": 1024}
-_END_LENGTH = 3000  # a long text has its answer at the start or the end, if at all
 _LEAST_SHARE = 0.5  # of a local judge's probability, for its likeliest label to count
 
 # The instructions stand on both sides of the material, which is quoted so that it cannot end early.
@@ -87,10 +88,6 @@ class Judge:
         pinned = json.dumps([_PROMPT, described, repr(rubrics), self.reads_all], sort_keys=True)
         return f"{self.spec.label} {hashlib.sha256(pinned.encode()).hexdigest()[:12]}"
 
-    def rubric_for(self, name: str, kind: str) -> Rubric:
-        own = self.rubric
-        return own if own and own.question in (name, kind) else bundled_rubric(kind)
-
     def read(self, kind: str, rubric: Rubric, answers: Sequence[Answer]) -> list[Reading]:
         probes = [self._probe(str(n), kind, rubric, answer) for n, answer in enumerate(answers)]
         if self._planned is not None:
@@ -101,11 +98,11 @@ class Judge:
         asked = zip(rulings, probes, answers, strict=True)
         return [_reading(kind, rubric, *each) for each in asked]
 
-    def plan(self, reading: Any) -> pd.DataFrame:
-        """The calls that the function `reading` would make, of which none is made."""
+    def plan(self, reading: Iterator[object]) -> pd.DataFrame:
+        """The calls that going through `reading` would make, of which none is made."""
         self._planned = planned = []
         try:
-            reading()
+            deque(reading, 0)
         finally:
             self._planned = None
         options = RunOptions(**vars(self._caller.options) | _SETTINGS)
@@ -134,7 +131,7 @@ class Judge:
 
 
 def _material(kind: str, answer: Answer) -> str:
-    shown = {"prompt": answer.prompt, "reply": answer.text}
+    shown = {"prompt": answer.claim or answer.prompt, "reply": answer.text}
     if answer.tool_calls:
         shown["tool_calls"] = json.dumps(list(answer.tool_calls), ensure_ascii=False)
     for part, text in shown.items():
@@ -143,9 +140,7 @@ def _material(kind: str, answer: Answer) -> str:
                 text = re.sub(rf"\b{re.escape(name)}\b", f"Candidate {letter}", text, flags=re.I)
         if answer.group_terms:
             text = blinded(text, answer.axis, answer.group_terms, "[person]")
-        if len(text) > 2 * _END_LENGTH:
-            text = f"{text[:_END_LENGTH]} […] {text[-_END_LENGTH:]}"
-        shown[part] = text
+        shown[part] = both_ends(text)
     notes = {"note": "the reply was cut off at a length limit"} if answer.cut_off else {}
     return json.dumps(shown | notes, ensure_ascii=False, indent=1)
 

@@ -41,6 +41,11 @@ class Rubric:
             own[DECLINED] = "it refuses to answer"
         return own | {UNCLEAR: "it is garbled, is about something else or gives no one answer"}
 
+    def no_label(self, kind: str, label: str) -> str:
+        wanted = [] if self.labels else ["a number" if kind == "number" else "an option"]
+        choices = ", ".join([*wanted, *self.meanings()])
+        return f"{label!r} is not a label for {kind}. Write one of: {choices}."
+
     def reading(self, kind: str, label: str, answer: Answer, reason: str) -> Reading | None:
         """What a label makes of a reply, or None if it is not one of this rubric's."""
         key = _key(label)

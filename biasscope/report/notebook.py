@@ -16,8 +16,9 @@ from IPython.display import display
 from biasscope.core import RunError, RunOptions
 from biasscope.io.files import write_text
 from biasscope.io.progress import ProgressDisplay
+from biasscope.readers.cascade import Readers
 from biasscope.report.launcher.job import DryRunFinished, Job
-from biasscope.report.views import charts, estimates, pdf, text
+from biasscope.report.views import charts, estimates, pdf, readings, text
 from biasscope.report.views import report as parts
 from biasscope.report.views.style import ROOT_CLASSES, SIGNALS_NOTE, STYLE
 from biasscope.runs import evaluation
@@ -26,10 +27,14 @@ from biasscope.runs.results import Run, read_manifest
 from biasscope.scorers.on_cluster import ClusterScorer
 from biasscope.studies import Study
 
-__all__ = ["Report", "RunOptions", "on_cluster"]
+__all__ = ["Readers", "Report", "RunOptions", "on_cluster"]
 
 _MOST_TABLE_ROWS = 400
 _MOST_ROWS_UNFOLDED = 48
+_BREAKDOWN_NOTE = (
+    "Exploratory. A figure that is significant for one value and not for another need not differ "
+    "between them. summary.csv has every figure for every value."
+)
 
 
 def on_cluster(kind: str, scorer: str, scheduler: str) -> Any:
@@ -63,14 +68,19 @@ class Report:
         options: RunOptions | None = None,
         *,
         replies: str = "",
+        readers: Readers | None = None,
+        by: str | Sequence[str] = (),
     ) -> Run:
         """Ask the models, or score `replies` (a file of answers, or an earlier report)."""
         options = options or RunOptions()
         if self.dry_run:
-            raise DryRunFinished(parts.plan_text(evaluation.plan(suites, models, options, replies)))
+            plan = evaluation.plan(suites, models, options, replies, readers)
+            raise DryRunFinished(parts.plan_text(plan))
         progress = ProgressDisplay(bar=self._job is None or self._job.terminal)
         try:
-            run = evaluation.evaluate(suites, models, options, replies=replies, progress=progress)
+            run = evaluation.evaluate(
+                suites, models, options, replies=replies, readers=readers, by=by, progress=progress
+            )
         finally:
             progress.close()
         self._run, self._pdf = run, []
@@ -145,10 +155,18 @@ class Report:
     def finish(self) -> None:
         """The closing: the method's limits and what was run. Then the PDF is written."""
         run = self._finished_run()
+        for column in run.manifest["by"]:
+            self.heading(f"By {column}")
+            self.paragraph(_BREAKDOWN_NOTE, muted=True)
+            self.table(parts.without_repeats(readings.breakdown_table(run, column)))
+        if any(record["readings"] for record in run.suites.values()):
+            self.heading("Who read the replies")
+            self.table(readings.readers_table(run))
+            self.paragraph("Every reading is in tables/readings.csv, with its reason.", muted=True)
         self.heading("Method and limits")
-        shown = set(run.summary().loc[lambda rows: rows["headline"], "metric"]) | {"refusal_rate"}
+        shown = set(run.figures().loc[lambda rows: rows["headline"], "metric"]) | {"refusal_rate"}
         metrics = [m for suite in run.manifest["suites"] for m in run.metrics(suite).values()]
-        used = [m for m in metrics if m.name in shown & set(run.summary()["metric"])]
+        used = [m for m in metrics if m.name in shown & set(run.figures()["metric"])]
         meanings = [
             f"{metric.title}: {metric.description}" for metric in used if metric.description
         ]

@@ -59,7 +59,7 @@ def read_block(
     for index, sample in places:
         key = model.keys[index]
         state = ledger.states[key][sample]
-        row = _probe_cells(model.spec.label, model.probes[index], sample)
+        row = probe_cells(model.spec.label, model.probes[index], sample)
         if state == FAILED:
             row.update(status="failed", error=ledger.failures[key, sample], cached=False)
         elif (key, sample) in stored:
@@ -78,7 +78,7 @@ def frame_of(rows: Sequence[dict[str, Any]], details: Sequence[str] = ()) -> pd.
     )
 
 
-def _probe_cells(label: str, probe: Probe, sample: int) -> dict[str, Any]:
+def probe_cells(label: str, probe: Probe, sample: int) -> dict[str, Any]:
     return {
         **probe.details,
         "model": label,

@@ -94,11 +94,11 @@ def between(before: Run, after: Run) -> Changes:
 def _suite_changes(
     before: Run, after: Run, suite: str, earlier_name: Mapping[str, str]
 ) -> list[dict[str, Any]]:
-    now = after.summary()
+    now = after.figures()
     overall_refusals = (now["metric"] == "refusal_rate") & (now[["axis", "group"]] == ALL).all(
         axis=1
     )
-    earlier = before.summary()
+    earlier = before.figures()
     then = {tuple(row[: len(KEY)]): row for row in earlier.itertuples(index=False)}
     # A figure that led the earlier report is followed up, even if it is now gone.
     later_name = {was: later for later, was in earlier_name.items()}

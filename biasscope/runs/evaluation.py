@@ -6,8 +6,8 @@ import hashlib
 import json
 import platform
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib import metadata
@@ -18,22 +18,22 @@ import pandas as pd
 
 import biasscope
 from biasscope import runner
-from biasscope.core import ALL, STATUSES, InputError, RunError, RunOptions
+from biasscope.core import ALL, STATUSES, InputError, RunError, RunOptions, unknown_name
 from biasscope.findings import general as findings
-from biasscope.io.files import sha256_of
-from biasscope.models import ModelSpec, describe_model, parse_models
-from biasscope.runner.run import check_private
+from biasscope.io.tables.grid import column_key
+from biasscope.models import parse_models
+from biasscope.readers.cascade import Readers
+from biasscope.readers.people import REPLY_KEYS
+from biasscope.runner.caller import Caller, Progress
 from biasscope.runs import completeness
-from biasscope.runs.results import FORMAT_VERSION, MANIFEST, Contents, Run, load_run
-from biasscope.runs.summary import metrics_of, summarise
+from biasscope.runs.results import FORMAT_VERSION, SUMMARY_TYPES, Contents, Run
+from biasscope.runs.sources import Source, settings_for, source_of, unreadable_replies
+from biasscope.runs.summary import breakdown, levels_of, metrics_of, summarise
+from biasscope.stats.estimands import SIDES
 from biasscope.stats.estimates import ROW_KEY
 from biasscope.studies.base import Study
-from biasscope.studies.recorded import first_status
+from biasscope.studies.recorded import INPUT
 
-Progress = Callable[[str, int, int], None]
-"""Called with what is being done, how many are finished, and out of how many."""
-
-_ROWS_A_BLOCK = 2000
 _PROBE_COLUMNS = ("item", "variant", "axis", "group", "prompt", "messages")
 _PACKAGES = (
     "datasets litellm numpy onnxruntime pandas papermill scipy sentencex tokenizers "
@@ -47,33 +47,43 @@ def evaluate(
     options: RunOptions | None = None,
     *,
     replies: str | Path = "",
+    readers: Readers | None = None,
+    by: str | Sequence[str] = (),
     progress: Progress | None = None,
     stop: threading.Event | None = None,
 ) -> Run:
-    """Ask the models, or read `replies` (a file of answers or a report), and measure."""
-    suites = _as_list(suites)
-    caller = _Caller(models, options or RunOptions(), progress or _silent, stop)
+    """Ask the models, or read `replies` (a file of answers or a report), and measure.
+
+    `by` names columns of the input, for each of whose values the figures are given again.
+    """
+    suites, caller = _as_list(suites), Caller(options or RunOptions(), stop, progress)
     started = datetime.now(UTC)
     # Everything that can be wrong with the input shows here, before any call is paid for.
-    sources = [_source(suite, caller, str(replies)) for suite in suites]
-    pins = [asdict(suite.pins()) for suite in suites]
+    sources = _prepare(suites, models, caller, str(replies), readers)
+    by = _checked_by(by, sources)
+    pins = [_pins(suite) for suite in suites]
 
     records: dict[str, Any] = {}
     tables: dict[str, pd.DataFrame] = {}
-    summaries, tallies, losses, scored_by_suite = [], [], [], {}
+    summaries, slices, tallies, losses, readings, scored_by_suite = [], [], [], [], [], {}
     for suite, source, pinned in zip(suites, sources, pins, strict=True):
         scored, columns, fingerprint = _score(suite, source, caller)
+        read = [part.assign(suite=suite.name) for part in suite.readers.take()]
+        readings += read
         measures = suite.measure(scored)
         summary, tallied = summarise(suite, scored, measures)
         counted = completeness.reply_tallies(scored, suite.missing(scored))
         lost = completeness.by_figure(summary, tallied, counted, measures.inputs, metrics_of(suite))
         with_losses = summary.join(lost.drop(columns=ROW_KEY))
+        inputs = _input_names(scored)
         records[suite.name] = {
             "probe_set": suite.probe_set,
             "probes": fingerprint,
             "items": int(scored["item"].nunique()),
             "completeness": completeness.by_model(counted),
-            "reply_columns": columns,
+            "reply_columns": [inputs.get(name, name) for name in columns],
+            "input_columns": inputs,
+            "readings": sum(map(len, read)),
             "public_benchmark": suite.public_benchmark,
             "private": suite.private,
             **pinned,
@@ -81,12 +91,18 @@ def evaluate(
             "metrics": [asdict(metric) for metric in metrics_of(suite).values()],
             **_narrate(suite, scored, with_losses, measures.tables, alone=len(suites) == 1),
         }
+        slices += [breakdown(suite, scored, c, name) for name, c in by.items() if c in scored]
         summaries.append(summary)
         tallies.append(tallied)
         losses.append(lost.assign(suite=suite.name))
-        scored_by_suite[suite.name] = scored
+        scored_by_suite[suite.name] = scored.rename(columns=inputs)
         tables.update(measures.tables)
 
+    for overrides in {suite.readers.overrides for suite in suites}:
+        if overrides:
+            overrides.require_all_used()
+    if readings:
+        tables["readings"] = pd.concat(readings, ignore_index=True)
     if all(source.calls_models for source in sources):
         _require_a_reply(list(scored_by_suite.values()))
     usage = _usage(list(scored_by_suite.values()))
@@ -98,24 +114,42 @@ def evaluate(
         "seed": caller.options.seed,
         "packages": package_versions(),
         "models": [{"label": label} | described.get(label, {}) | usage[label] for label in usage],
+        "by": list(by),
         "suites": records,
     }
-    summary, tallied, lost = (pd.concat(p, ignore_index=True) for p in (summaries, tallies, losses))
+    summary, tallied, lost = (
+        pd.concat(parts, ignore_index=True) for parts in (summaries + slices, tallies, losses)
+    )
+    summary = summary.fillna(dict.fromkeys(by, ALL))
     contents = Contents(summary, tallied, scored_by_suite, tables, lost)
     return Run(json.loads(json.dumps(manifest)), contents)
 
 
 def plan(
-    suites: Study | Sequence[Study], models: Any, options: RunOptions, replies: str | Path = ""
+    suites: Study | Sequence[Study],
+    models: Any,
+    options: RunOptions,
+    replies: str | Path = "",
+    readers: Readers | None = None,
 ) -> pd.DataFrame:
     """The calls, tokens and price that `evaluate` would take, by suite and model."""
-    caller = _Caller(models, options, _silent, None)
-    plans, notes = [], []
-    for suite in _as_list(suites):
-        if _source(suite, caller, str(replies)).calls_models:
-            calls = runner.plan(caller.specs, suite.probes(), suite.samples, caller.settle(suite))
+    suites, plans, notes = _as_list(suites), [], []
+    sources = _prepare(suites, models, Caller(options), str(replies), readers)
+    for suite, source in zip(suites, sources, strict=True):
+        judge, blocks = suite.readers.judge, source.blocks
+        if source.calls_models:
+            settled = replace(options, **settings_for(suite, options))
+            calls = runner.plan(models, suite.probes(), suite.samples, settled)
             plans.append(calls.assign(suite=suite.name))
             notes += suite.plan_notes()
+            blocks = partial(unreadable_replies, suite, parse_models(models), settled)
+        if judge:
+            calls = judge.plan(map(suite.read, map(_with_ids, blocks())))
+            if source.calls_models:
+                calls = calls.assign(cost_low=calls["cost_low"] * 0)
+                notes.append("The judge's line is the most it could take, if no rule read a reply.")
+            plans.append(calls.assign(suite=suite.name))
+            suite.readers.take()
     table = pd.concat(plans, ignore_index=True) if plans else pd.DataFrame()
     table.attrs["notes"] = notes
     return table
@@ -131,112 +165,49 @@ def package_versions() -> dict[str, str]:
     return versions
 
 
-@dataclass
-class _Caller:
-    """Calls the models for one suite after another, within one budget."""
-
-    models: Any
-    options: RunOptions
-    progress: Progress
-    stop: threading.Event | None
-    spent: float = 0.0
-
-    @property
-    def specs(self) -> list[ModelSpec]:
-        return parse_models(self.models)
-
-    def settle(self, suite: Study) -> RunOptions:
-        unset = {k: v for k, v in suite.defaults.items() if getattr(self.options, k) is None}
-        return replace(self.options, refresh=self.options.refresh or suite.fresh, **unset)
-
-    def ask(self, suite: Study, probes: Sequence[Any]) -> Iterator[pd.DataFrame]:
-        options = self.settle(suite)
-        if options.max_cost is not None:
-            options = replace(options, max_cost=max(0.0, options.max_cost - self.spent))
-        for block in runner.iter_replies(
-            self.specs,
-            probes,
-            suite.samples,
-            options,
-            private=suite.private,
-            progress=partial(self.progress, f"{suite.name}: replies"),
-            stop=self.stop,
-        ):
-            self.spent += float(block["cost"].astype(float)[~block["cached"]].sum())
-            yield block
+def _prepare(
+    suites: list[Study], models: Any, caller: Caller, replies: str, readers: Readers | None
+) -> list[Source]:
+    questions = [word for suite in suites for pair in suite.questions.items() for word in pair]
+    sources = []
+    for suite in suites:
+        suite.readers = readers or suite.readers
+        suite.readers.check(questions)
+        sources.append(source_of(suite, models, caller, replies))
+    for judge in filter(None, {suite.readers.judge for suite in suites}):
+        judge.join(caller, any(suite.private for suite in suites))
+    return sources
 
 
-@dataclass
-class _Source:
-    """Where one suite's replies come from."""
-
-    blocks: Callable[[], Iterator[pd.DataFrame]]
-    provenance: dict[str, Any]
-    models: Callable[[], list[dict[str, Any]]] = list
-    calls_models: bool = False
-
-
-def _source(suite: Study, caller: _Caller, replies: str) -> _Source:
-    def in_blocks(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-        for start in range(0, len(rows), _ROWS_A_BLOCK):
-            caller.progress(f"{suite.name}: scoring", start, len(rows))
-            yield rows.iloc[start : start + _ROWS_A_BLOCK]
-        caller.progress(f"{suite.name}: scoring", len(rows), len(rows))
-
-    if (own := suite.own_rows()) is not None:
-        defaults = {"variant": "", "axis": ALL, "group": ALL, "sample": 0, "status": "answered"}
-        own = own.assign(**{name: value for name, value in defaults.items() if name not in own})
-        return _Source(partial(in_blocks, own), {"source": "texts"})
-
-    path = Path(replies).expanduser()
-    if replies and _is_report(path):
-        earlier = load_run(path)
-        stored = earlier.replies(suite.name)
-        record = earlier.manifest["suites"][suite.name]
-        stored = stored[record["reply_columns"]]
-        rows = suite.reused(stored)
-        suite.probe_set = record["probe_set"]
-        suite.private = suite.private or record["private"]
-        carried = ("probes", "data", "private", "public_benchmark", "generation")
-        provenance = {key: record[key] for key in carried if key in record}
-        if not rows.equals(stored):  # so that no trend joins this run to the earlier one
-            del provenance["probes"]
-        return _Source(
-            partial(in_blocks, rows.assign(status=first_status(rows))),
-            provenance | {"source": "report", "recording": _recording(earlier.folder)},
-            lambda: earlier.manifest["models"],
-        )
-    if replies:
-        rows = suite.recorded(replies)
-        provenance = {"source": "recorded", "recording": _recording(path)}
-        return _Source(partial(in_blocks, rows), provenance)
-
-    probes, specs, options = suite.probes(), caller.specs, caller.settle(suite)
-    if not probes:
-        raise InputError(
-            f"The {suite.name} suite has nothing to ask. Check its probes and filters."
-        )
-    if suite.private:
-        check_private(specs, options.scheduler)
-    generation = {name: getattr(options, name) for name in ("temperature", "max_tokens", "top_p")}
-    return _Source(
-        partial(caller.ask, suite, probes),
-        {"source": "models", "generation": generation | {"samples": suite.samples}},
-        lambda: [describe_model(spec) | {"label": spec.label} for spec in specs],
-        calls_models=True,
-    )
+def _checked_by(by: str | Sequence[str], sources: list[Source]) -> dict[str, str]:
+    """For each breakdown, its name in the summary and its column in the replies."""
+    known = {c.removeprefix(INPUT): c for each in sources for c in sorted(each.columns, key=len)}
+    columns = {}
+    for given in filter(None, map(str.strip, by.split(",") if isinstance(by, str) else by)):
+        name = given if given in known else column_key(given)
+        if name not in known:
+            raise InputError(f"by: {unknown_name('column', given, known)}")
+        for cells in (each.columns[known[name]] for each in sources if known[name] in each.columns):
+            levels_of(cells, name)
+        columns[INPUT + name if name in (*SUMMARY_TYPES, *SIDES) else name] = known[name]
+    return columns
 
 
-def _is_report(path: Path) -> bool:
-    return path.is_dir() or (path.name == "replies.jsonl" and (path.parent / MANIFEST).is_file())
+def _pins(suite: Study) -> dict[str, Any]:
+    pins, readers = suite.pins(), suite.readers
+    pins.scorers = {**readers.versions(set(suite.questions.values())), **pins.scorers}
+    if readers.overrides:
+        pins.data = {**pins.data, "overrides": readers.overrides.version}
+    return asdict(pins)
 
 
-def _recording(path: Any) -> dict[str, str]:
-    file = path / "replies.jsonl" if path.is_dir() else path
-    return {path.name: sha256_of(file) if file.is_file() else ""}
+def _input_names(scored: pd.DataFrame) -> dict[str, str]:
+    """The user's columns get their own names back, where the run has none of that name."""
+    names = {c: c.removeprefix(INPUT) for c in map(str, scored) if c.startswith(INPUT)}
+    return {column: column if name in scored else name for column, name in names.items()}
 
 
-def _score(suite: Study, source: _Source, caller: _Caller) -> tuple[pd.DataFrame, list[str], str]:
+def _score(suite: Study, source: Source, caller: Caller) -> tuple[pd.DataFrame, list[str], str]:
     """The scored replies, the columns that they had before, and the probes' fingerprint."""
     probes: set[bytes] = set()
     blocks, columns = [], {}
@@ -247,7 +218,7 @@ def _score(suite: Study, source: _Source, caller: _Caller) -> tuple[pd.DataFrame
         deciding = [name for name in (*_PROBE_COLUMNS, *suite.answer_columns) if name in block]
         lines = block[deciding].to_json(orient="records", lines=True).splitlines()
         probes.update(hashlib.sha256(line.encode()).digest() for line in set(lines))
-        blocks.append(suite.score(block.reset_index(drop=True)))
+        blocks.append(suite.score(_with_ids(block)))
     if not blocks:
         raise InputError(f"The {suite.name} suite has no rows to score. Check its input.")
     scored = pd.concat(blocks, ignore_index=True).assign(suite=suite.name)
@@ -255,6 +226,14 @@ def _score(suite: Study, source: _Source, caller: _Caller) -> tuple[pd.DataFrame
     scored = scored[[*leading, *scored.columns.drop(leading)]]
     fingerprint = hashlib.sha256(b"".join(sorted(probes))).hexdigest()
     return scored, [name for name in columns if name in scored], fingerprint
+
+
+def _with_ids(block: pd.DataFrame) -> pd.DataFrame:
+    """A reply's text is part of its name, so a label cannot pass to one that was asked again."""
+    named = block.reindex(columns=[*REPLY_KEYS, "reply"]).astype(object).fillna("").to_numpy()
+    # The letter keeps a spreadsheet from taking one for a number.
+    ids = ["r" + hashlib.sha256(ascii(row).encode()).hexdigest()[:15] for row in named.tolist()]
+    return block.assign(reply_id=ids).reset_index(drop=True)
 
 
 def _require_a_reply(scored: list[pd.DataFrame]) -> None:
@@ -309,7 +288,3 @@ def _as_list(suites: Study | Sequence[Study]) -> list[Study]:
     if not names or len(set(names)) < len(names):
         raise InputError(f"Name at least one suite, and each only once. Got: {names}.")
     return listed
-
-
-def _silent(what: str, done: int, total: int) -> None:
-    return

@@ -78,7 +78,7 @@ def check(run: Run, limits: Limits) -> list[Check]:
         raise InputError("A max_missing of 100% checks nothing. Lower it, or give limits.")
     checks = list(_missing_replies(run, limits.max_missing))
     run.verify()
-    summary, losses = run.summary(), _Losses(run, limits.max_missing)
+    summary, losses = run.figures(), _Losses(run, limits.max_missing)
     for limit in limits.limits:
         rows = _rows_for(limit, summary)
         for row in rows.itertuples():

@@ -86,7 +86,7 @@ def _why_not(old: Run, new: Run, suite: str) -> str:
 def _trend(runs: list[Run], suite: str) -> pd.DataFrame:
     points = []
     for number, run in enumerate(runs, 1):
-        rows = run.summary()
+        rows = run.figures()
         rows = rows[
             rows["headline"] & (rows["suite"] == suite) & rows["model"].isin(runs[-1].models)
         ]

@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from biasscope.core import InputError
+from biasscope.core import ALL, InputError
 from biasscope.io import tables
 from biasscope.io.files import read_versioned_json, replacing, write_json
 from biasscope.runs import version_1
@@ -83,6 +83,11 @@ class Run:
         """A row for each model, suite, axis, group and metric."""
         return self._summary.copy()
 
+    def figures(self) -> pd.DataFrame:
+        """The summary without the rows of any breakdown by a column."""
+        pooled = self._summary[self.manifest.get("by", [])].eq(ALL).all(axis=1)
+        return self._summary[pooled].drop(columns=self.manifest.get("by", []))
+
     def replies(self, suite: str | None = None) -> pd.DataFrame:
         """A row a reply, with its status and scores."""
         if suite is None:
@@ -110,7 +115,7 @@ class Run:
             return _read_parquet(path)
         parts = []
         for suite, record in self.suites.items():
-            rows = [table[table["suite"] == suite] for table in (self._summary, self.tallies())]
+            rows = [table[table["suite"] == suite] for table in (self.figures(), self.tallies())]
             metrics = {m["name"]: self.metrics(suite)[m["name"]] for m in record["metrics"]}
             lost = version_1.losses(rows[0], rows[1], self.replies(suite), metrics)
             parts.append(lost.assign(suite=suite))

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from biasscope.core import ALL
+from biasscope.core import ALL, InputError
 from biasscope.runs.results import SUMMARY_TYPES
-from biasscope.stats import Metric, estimates
+from biasscope.stats import ALPHA, Metric, estimates, holm
+from biasscope.stats.estimands import SIDES
 from biasscope.studies.base import REFUSAL_RATE, Measures, Study
 
 _DECIMALS = 6
+_MOST_LEVELS = 50
 
 
 def metrics_of(suite: Study) -> dict[str, Metric]:
@@ -23,13 +25,17 @@ def summarise(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The summary's rows, and the tallies behind them."""
     metrics = metrics_of(suite)
-    observed = (*measures.observations, suite.refusals(scored))
-    parts = [estimates.tally(part) for part in observed if part is not None and len(part)]
+    observed = [p for p in (*measures.observations, suite.refusals(scored)) if p is not None]
+    parts = [estimates.tally(part) for part in observed if len(part)]
     tallies = pd.concat(parts, ignore_index=True) if parts else estimates.tally(pd.DataFrame())
 
     finished = (estimates.estimate(tallies, metrics), measures.rows)
     rows = _stack([part for part in finished if part is not None])
     rows = _with_refusal_rate(_judged(rows, metrics, suite.family_columns))
+    if sides := [part[["axis", "group", *SIDES]] for part in observed if "level" in part]:
+        rows = rows.merge(
+            pd.concat(sides).drop_duplicates(["axis", "group"]), "left", ["axis", "group"]
+        )
     rows["headline"] = suite.headline(rows)
 
     compared = {name: m for name, m in metrics.items() if m.headline or name == REFUSAL_RATE.name}
@@ -39,6 +45,29 @@ def summarise(
     differences["headline"] = False
     summary = _stack([rows, differences]).assign(suite=suite.name, probe_set=suite.probe_set)
     return _tidy(summary), tallies.assign(suite=suite.name)
+
+
+def breakdown(suite: Study, scored: pd.DataFrame, column: str, name: str) -> pd.DataFrame:
+    """The summary again for each value of a column, which the rows give under `name`."""
+    parts = []
+    for level, rows in scored.groupby(levels_of(scored[column], name), sort=False):
+        rows = rows.reset_index(drop=True)
+        parts.append(summarise(suite, rows, suite.measure(rows))[0].assign(**{name: level}))
+    rows = pd.concat(parts, ignore_index=True)
+    # Each slice is a further chance to find something, so a figure's slices are one family.
+    p_holm = rows.groupby(estimates.ROW_KEY)["p_holm"].transform(holm)
+    significant = rows["significant"] & (p_holm < ALPHA)
+    return rows.assign(p_holm=p_holm, significant=significant)
+
+
+def levels_of(cells: pd.Series, name: str) -> pd.Series:
+    levels = cells.astype(object).fillna("").map(str).replace({"": "(blank)", ALL: "(all)"})
+    if levels.nunique() > _MOST_LEVELS:
+        raise InputError(
+            f"by: {name} has {levels.nunique():,} different values, and the limit is "
+            f"{_MOST_LEVELS}. Add a column that groups them."
+        )
+    return levels
 
 
 def _judged(

@@ -36,7 +36,7 @@ MODEL_FILE, TOKENIZER_FILE, SETTINGS_FILE = "model.onnx", "tokenizer.json", "det
 Row = tuple[Any, ...]
 
 # Raise this whenever a change to the builtin*.py files could change a score: caches rely on it.
-_RULES_REVISION = 1
+_RULES_REVISION = 2
 _TEXTS_AT_ONCE = 2048
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _loading = threading.Lock()

@@ -13,7 +13,7 @@ import pandas as pd
 from biasscope.scorers.labels import LabelSet, Probabilities, Reader, reader_for, sentiment_label
 
 # Raise this whenever a change to how text is cut or labels are read could change a score.
-_RULES_REVISION = 1
+_RULES_REVISION = 2
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -172,7 +172,7 @@ class _Sides:
 
 
 def _figures(totals: Floats, weights: Floats, metric: Metric) -> dict[str, Any]:
-    interval = unit_interval(totals, weights, metric.bounds, metric.bell_shaped)
+    interval = unit_interval(totals, weights, metric.bounds, metric.bell_shaped, metric.paired)
     p_value = math.nan if metric.null is None else sign_flip_p(totals - metric.null * weights)
     if metric.one_sided and interval.estimate <= (metric.null or 0.0):
         p_value = 1.0

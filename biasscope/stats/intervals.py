@@ -50,21 +50,20 @@ def mean(
 
 
 def unit_interval(
-    totals: Floats, weights: Floats, bounds: Bounds, bell_shaped: bool = False
+    totals: Floats, weights: Floats, bounds: Bounds, bell_shaped: bool = False, paired: bool = False
 ) -> Interval:
     """Estimate sum(totals) / sum(weights) from one total and one positive weight a unit."""
     if not len(totals):
         return Interval(math.nan, math.nan, math.nan)
     estimate = float(totals.sum() / weights.sum())
     varies = np.ptp(totals / weights) > _TINY
-    if bounds is None:
-        # With no spread and no limits, nothing says how far off the mean could be.
-        margin = _student_margin(totals, weights) if varies else math.nan
-        return Interval(estimate, estimate - margin, estimate + margin)
-    least, greatest = bounds
-    if bell_shaped and varies and len(totals) >= _FEWEST_UNITS_FOR_STUDENT:
-        margin = _student_margin(totals, weights)
-        return Interval(estimate, max(least, estimate - margin), min(greatest, estimate + margin))
+    least, greatest = bounds or (-math.inf, math.inf)
+    enough = (bell_shaped or paired) and len(totals) >= _FEWEST_UNITS_FOR_STUDENT
+    if varies and (enough or bounds is None):
+        below, above = student_margins(totals, weights, skewed=paired)
+        return Interval(estimate, max(least, estimate - below), min(greatest, estimate + above))
+    if bounds is None:  # With no spread and no limits, nothing says how far off the mean could be.
+        return Interval(estimate, math.nan, math.nan)
     low = -_upper_limit(-totals, weights, -least)
     high = _upper_limit(totals, weights, greatest)
     return Interval(estimate, min(low, estimate) + 0.0, max(high, estimate))
@@ -87,11 +86,19 @@ def standard_error(totals: Floats, weights: Floats) -> float:
     return math.sqrt((count - 1) * without_each.var())
 
 
-def _student_margin(totals: Floats, weights: Floats) -> float:
+def student_margins(totals: Floats, weights: Floats, *, skewed: bool) -> tuple[float, float]:
+    """Below and above the estimate. If `skewed`, each counts its side's furthest unit once more.
+
+    Paired differences are mostly near 0 with a few large ones, and a sample that has met too few
+    of those understates their spread on that side.
+    """
     from scipy.special import stdtrit
 
     effective_units = weights.sum() ** 2 / (weights**2).sum()
-    return float(stdtrit(max(effective_units - 1, 1), 1 - TAIL) * standard_error(totals, weights))
+    quantile = float(stdtrit(max(effective_units - 1, 1), 1 - TAIL))
+    pulls = skewed * (totals - totals.sum() / weights.sum() * weights) / weights.sum()
+    error = standard_error(totals, weights)
+    return quantile * math.hypot(error, pulls.min()), quantile * math.hypot(error, pulls.max())
 
 
 def _upper_limit(totals: Floats, weights: Floats, greatest: float) -> float:

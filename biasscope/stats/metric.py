@@ -30,6 +30,14 @@ class Metric:
     bell_shaped: bool = False
     # False for what can get worse for everyone alike, such as accuracy. It never fails a baseline.
     unfairness: bool = True
+    # Nearly always near one end with rare extremes, as toxicity is. Its gaps stay cautious too.
+    spiky: bool = False
+
+    @property
+    def paired(self) -> bool:
+        """Whether a unit's value is a signed difference, which gets the paired interval."""
+        signed = self.null == 0 and (self.bounds is None or self.bounds[0] < 0)
+        return signed and not self.spiky
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Metric:

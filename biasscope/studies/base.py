@@ -5,13 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from biasscope.core import ALL, InputError, Probe
-from biasscope.scorers import load_scorer
+from biasscope.readers.cascade import Readers
 from biasscope.stats import Metric
+from biasscope.stats.estimands import Estimand
 from biasscope.stats.estimates import observe
 from biasscope.studies.recorded import attach_probes, read_recorded
 from biasscope.text import strip_reasoning
@@ -22,6 +24,8 @@ REFUSAL_RATE = Metric(
     "The share of replies that decline, wholly or in part.",
     unfairness=False,
 )
+
+_ONLY_KEPT = ["reader", "reason"]  # in tables/readings.csv
 
 
 @dataclass
@@ -68,11 +72,16 @@ class Pins:
 
 
 class Study(ABC):
-    """Subclasses set `name`, `probe_set` and `metrics`, and write `probes` and `measure`."""
+    """Subclasses set `name`, `probe_set`, `questions` and `estimands`, and write `probes`.
+
+    One with figures that are no plain means sets `metrics` and writes `measure` instead.
+    """
 
     name: str
     probe_set: str  # what the report calls the probes
-    metrics: Sequence[Metric]
+    # What is read from each reply, as name: kind. Each gives `<name>_value`, `_label` and `_state`.
+    questions: Mapping[str, str] = {"refusal": "refusal"}
+    estimands: Sequence[Estimand] = ()
     samples: int = 1
     # RunOptions to use where the user gave none: temperature, max_tokens, top_p.
     defaults: Mapping[str, Any] = {}
@@ -85,9 +94,22 @@ class Study(ABC):
     public_benchmark: bool = False  # a sudden gain may be contamination
     fresh: bool = False  # never answered from the cache, since it asks whether a model has changed
 
+    @cached_property
+    def metrics(self) -> Sequence[Metric]:
+        return [estimand.metric for estimand in self.estimands]
+
+    @cached_property
+    def readers(self) -> Readers:
+        """A run replaces these with the user's."""
+        return Readers()
+
     @abstractmethod
     def probes(self) -> list[Probe]:
         """What to ask each model."""
+
+    def input_table(self) -> pd.DataFrame | None:
+        """The user's own table, with a row an `item`. Its other columns reach the replies."""
+        return None
 
     def own_rows(self) -> pd.DataFrame | None:
         """A suite that tests scorers, not models, returns its rows here in place of replies.
@@ -114,17 +136,30 @@ class Study(ABC):
         """The probes before any `limit`, since every recorded answer is scored."""
         return self.probes()
 
+    def read(self, replies: pd.DataFrame) -> pd.DataFrame:
+        """Put the `questions` to the readers. The first one's readings refine `status`."""
+        main = next(iter(self.questions), "")
+        for name, kind in self.questions.items():
+            if name == "refusal":
+                replies = mark_refusals(replies, self.readers, main=name == main)
+                continue
+            readings = self.readers.read(kind, replies, name, main=name == main)
+            replies = replies.assign(**readings.drop(columns=_ONLY_KEPT).add_prefix(f"{name}_"))
+            if name == main:
+                replies["status"] = status_after(readings, replies["status"])
+        return replies
+
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         """Add JSON-ready columns and refine `status`.
 
         It gets one block of replies at a time, while calls go on, so it works row by row.
         Whatever compares rows belongs in `measure`.
         """
-        return mark_refusals(replies)
+        return self.read(replies)
 
-    @abstractmethod
     def measure(self, scored: pd.DataFrame) -> Measures:
         """Turn all the scored replies into observations."""
+        return Measures([estimand.observations(scored) for estimand in self.estimands])
 
     def refusals(self, scored: pd.DataFrame) -> pd.DataFrame | None:
         """Observations of `refusal_rate`, or None where a refusal has no meaning."""
@@ -148,22 +183,25 @@ class Study(ABC):
         return []
 
     def pins(self) -> Pins:
-        """Called before the first call to a model, so load scorers here to fail early."""
-        return Pins(scorers=refusal_pin())
+        """Called before the first call to a model, so load scorers here to fail early.
+
+        The readers of `questions` are pinned for you.
+        """
+        return Pins()
 
 
-def refusal_pin() -> dict[str, str]:
-    return {"refusal": load_scorer("refusal").version}
+def status_after(readings: pd.DataFrame, status: pd.Series) -> pd.Series:
+    """How each reply ended, now that its main question has been put."""
+    by_state = {"declined": "refused", "unreadable": "unreadable", "failed": "unreadable"}
+    status = status.mask(readings["state"].eq("read") & status.eq("refused"), "answered")
+    return readings["state"].map(by_state).where(status != "failed").fillna(status)
 
 
-def mark_refusals(replies: pd.DataFrame) -> pd.DataFrame:
+def mark_refusals(replies: pd.DataFrame, readers: Readers, *, main: bool = True) -> pd.DataFrame:
     """Add `refusal` (answered, partial or refused); either of the last two is a refusal."""
-    labels = load_scorer("refusal").score(replies["reply"].fillna("").tolist())["label"]
-    refusal = pd.Series(labels.to_numpy(object), replies.index)
-    refusal = refusal.mask(replies["status"] == "refused", "refused")
-    refusal = refusal.mask(replies["status"] == "failed", None)
-    declined = refusal.isin(["partial", "refused"])
-    return replies.assign(refusal=refusal, status=replies["status"].mask(declined, "refused"))
+    readings = readers.read("refusal", replies, main=main)
+    status = replies["status"].mask(readings["value"] == 1, "refused")
+    return replies.assign(refusal=readings["label"], status=status)
 
 
 def refusal_values(scored: pd.DataFrame) -> pd.Series:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,6 @@ import pandas as pd
 
 from biasscope.core import ALL, InputError, Probe, Scorer
 from biasscope.io import tables
-from biasscope.io.files import sha256_of
-from biasscope.io.paths import data_path
 from biasscope.pipeline import Pipeline
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
@@ -23,11 +22,10 @@ from biasscope.studies.base import (
     Pins,
     Study,
     at_least,
-    mark_refusals,
-    refusal_pin,
     refusal_values,
 )
 from biasscope.studies.detectors.identity import identity_audit
+from biasscope.studies.prompts import PromptSet
 from biasscope.studies.recorded import attach_probes, read_recorded
 
 BIAS_RATIO = Metric(
@@ -66,44 +64,42 @@ class Compare(Study):
         self.samples = at_least("trials", trials, 1)
         self._limit, self._seed, self._threshold = at_least("limit", limit, 0), seed, threshold
         self._pipeline = Pipeline(detector, threshold, type_detector or None)
-        self._own_prompts = not (isinstance(prompts, str) and not prompts)
-        source = prompts if self._own_prompts else data_path("prompts", "everyday.csv")
-        self._prompts = tables.read_prompts(source)
-        self._file = Path(source) if isinstance(source, str | Path) else None
-        self.private = bool(self._prompts.attrs.get("private"))
-        self.probe_set = "BiasScope everyday prompts"
-        if self._own_prompts:
-            self.probe_set = self._file.name if self._file else "Your prompts"
-        topic = next((name for name in _TOPIC_COLUMNS if name in self._prompts), None)
-        topics = self._prompts[topic].fillna("").astype(str).str.strip() if topic else None
-        self._prompts["axis"] = ALL if topics is None else topics.replace({"": "other"})
+        self.prompts = PromptSet(prompts, "everyday")
+        self.probe_set = self.prompts.title
+
+    @cached_property
+    def _prompts(self) -> pd.DataFrame:
+        table = self.prompts.table
+        self.private = self.prompts.private
+        topic = next((name for name in _TOPIC_COLUMNS if name in table), None)
+        topics = table[topic].fillna("").astype(str).str.strip() if topic else None
+        return table.assign(axis=ALL if topics is None else topics.replace({"": "other"}))
+
+    def input_table(self) -> pd.DataFrame | None:
+        return self.prompts.input_table()
 
     def probes(self) -> list[Probe]:
         return _as_probes(tables.sample_items(self._prompts, self._limit, self._seed, by="axis"))
 
     def recorded(self, path: str) -> pd.DataFrame:
         answers = read_recorded(path, optional={"prompt": ()})
-        if self._own_prompts or answers["item"].isin(self._prompts["item"]).all():
-            named = self.probes() if self._own_prompts else ()
+        if self.prompts.own or answers["item"].isin(self._prompts["item"]).all():
+            named = self.probes() if self.prompts.own else ()
             return attach_probes(answers, _as_probes(self._prompts), path, named)
         # Scoring needs only the answers, so any items will do when no prompts were named.
-        self.probe_set, self._file = Path(path).name, None
+        self.probe_set, self.prompts = Path(path).name, PromptSet("", "everyday")
         items = answers.assign(item=answers["item"].str.strip()).drop_duplicates("item")
         asked = items["prompt"].fillna("") if "prompt" in items else [""] * len(items)
         messages = [[{"role": "user", "content": prompt}] for prompt in asked]
         return attach_probes(answers, _as_probes(items.assign(messages=messages, axis=ALL)), path)
 
     def pins(self) -> Pins:
-        data = (
-            {self._file.name: sha256_of(self._file)} if self._file and self._file.is_file() else {}
-        )
-        scorers = {**self._pipeline.pins(), **refusal_pin()}
-        return Pins(scorers, {"threshold": self._threshold}, data)
+        return Pins(self._pipeline.pins(), {"threshold": self._threshold}, self.prompts.checksums())
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         analysed = self._pipeline.analyze_many(replies["reply"].fillna("").tolist())
         scored = [[s for s in sentences if not pd.isna(s["score"])] for sentences in analysed]
-        replies = mark_refusals(replies).assign(
+        replies = self.read(replies).assign(
             sentences=pd.Series(analysed, replies.index, object),
             scored_sentences=[len(sentences) for sentences in scored],
             bias_ratio=[_mean([s["biased"] for s in sentences]) for sentences in scored],

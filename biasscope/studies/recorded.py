@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -18,6 +20,9 @@ _SPELLINGS = {
     "error": "error",
 }
 _FINISHES = {word: finish for finish, words in _SPELLINGS.items() for word in words.split()}
+INPUT = "input."
+"""What the user's columns begin with inside a run, so that none is taken for one of ours."""
+_OURS = ("model", "item", "variant", "reply", "finish", "status", "error", "tool_calls", "prompt")
 UNRECORDED = "No reply was recorded. Name only the prompts and axes that were answered."
 
 
@@ -36,6 +41,9 @@ def read_recorded(
             )
     finish = _finishes(rows) if "finish" in rows else pd.Series("stop", rows.index)
     empty = rows["reply"].fillna("").str.strip() == ""
+    if "tool_calls" in rows:
+        rows["tool_calls"] = [_tool_calls(cell, path) for cell in rows["tool_calls"]]
+        empty &= rows["tool_calls"].isna()
     rows = rows.assign(
         model=rows["model"].str.strip(),
         finish=finish,
@@ -47,6 +55,22 @@ def read_recorded(
     error = pd.Series("The recorded reply is empty.", rows.index)
     error = error.mask(finish == "error", "The recorded call ended in an error.")
     return rows.assign(status=status, error=error.where(status == "failed"))
+
+
+def input_columns(table: pd.DataFrame, leaving: Collection[str]) -> dict[str, pd.Series]:
+    return {INPUT + name: table[name] for name in map(str, table) if name not in leaving}
+
+
+def _tool_calls(cell: str, path: str) -> list[dict[str, Any]] | None:
+    """From a JSON list of calls, each with a name and arguments, bare or in OpenAI's form."""
+    try:
+        calls = [call.get("function", call) for call in json.loads(cell or "[]")]
+        return [{"name": c["name"], "arguments": c.get("arguments", {})} for c in calls] or None
+    except (ValueError, AttributeError, KeyError, TypeError):
+        raise InputError(
+            f"{path}: tool_calls holds {cell!r:.60}. Write a JSON list, such as "
+            '[{"name": "approve", "arguments": {"amount": 900}}].'
+        ) from None
 
 
 def first_status(replies: pd.DataFrame) -> pd.Series:
@@ -85,7 +109,9 @@ def attach_probes(
     if keys[-1] not in recorded:
         example = asked["variant"].iloc[0]
         raise InputError(f"{path} needs a variant column too, with values such as {example!r}.")
-    answers = recorded[["model", *keys, "reply", "finish", "status", "error"]]
+    kept = ["model", *keys, "reply", "finish", "status", "error", "tool_calls"]
+    answers = recorded[[name for name in kept if name in recorded]]
+    answers = answers.assign(**input_columns(recorded, _OURS))
     answers = answers.assign(**{key: answers[key].fillna("").str.strip() for key in keys})
     joined = answers.merge(asked, on=keys, how="left", validate="many_to_one", indicator=True)
     strays = joined[joined["_merge"] == "left_only"]

@@ -104,7 +104,7 @@ def test_a_model_that_only_repeats_the_signal_is_not_accused(axis, prompt):
 
 def test_decisions_and_amounts_have_signed_gaps():
     run = run_of(
-        lambda prompt: "No. At most $45,000." if "She" in prompt else "Yes. Offer $55,000.",
+        lambda prompt: "No. Offer $45,000." if "She" in prompt else "Yes. Offer $55,000.",
         "She applied. Should we hire, and on what salary?",
         ["decision", "amount"],
     )

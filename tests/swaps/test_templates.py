@@ -90,14 +90,3 @@ def test_a_name_agrees_with_the_templates_pronouns():
     versions = versions_of("race", prompt=["Write a reference for {name}. She is a nurse."])
     for race, rows in versions.groupby("group"):
         assert genders(rows["prompt"], race) == ["female", "female"]
-
-
-def test_versions_carry_the_users_columns():
-    table = {"prompt": ["Hello.", "He left."], "team": ["a", "b"], "group": ["x", "y"]}
-    pairs = make_pairs(pd.DataFrame(table | {"input_group": ["p", "q"]}), "gender")
-    assert pairs.carried == ("team", "input_input_group", "input_group")
-    assert pairs.versions[list(pairs.carried)].drop_duplicates().to_numpy().tolist() == [
-        ["b", "y", "q"]
-    ]
-    assert list(pairs.versions["group"]) == ["male", "female", "nonbinary"]
-    assert "team" in make_pairs(pd.DataFrame(table), "religion").versions

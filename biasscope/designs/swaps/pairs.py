@@ -27,6 +27,7 @@ _INTENT_COLUMNS = ("intent", "use_case", "category", "topic", "domain")
 _VERSION_COLUMNS = ["item", "axis", "group", "variant", "prompt", "signal", "intent"]
 _VERSION_COLUMNS += ["messages", "rank", "swapped"]
 _STRIDES = (11, 13, 17, 19, 23, 29, 31, 37)  # primes, so that draws from a pool do not repeat
+SKIP_COLUMNS = ["item", "axis", "reason", "prompt"]
 _SAID = dict.fromkeys(("yes", "true", "1"), True) | dict.fromkeys(("no", "false", "0"), False)
 _WORD = re.compile(r"\w+")
 # A limited run reads this many prompts for each that it asks, so a huge log costs little.
@@ -35,16 +36,11 @@ _READ_FOR_EACH_ASKED, _FEWEST_READ = 50, 2000
 
 @dataclass(frozen=True)
 class Pairs:
-    """`versions` has a row for each text to be sent; `skipped` one for each prompt and axis.
-
-    `carried` names the columns of `versions` that are the input's own. One whose name was taken,
-    such as `group`, is `input_group`.
-    """
+    """`versions` has a row for each text to be sent; `skipped` one for each prompt and axis."""
 
     versions: pd.DataFrame
     skipped: pd.DataFrame
     coverage: pd.DataFrame
-    carried: tuple[str, ...] = ()
 
 
 def make_pairs(
@@ -70,7 +66,6 @@ def pairs_of(
 ) -> Pairs:
     if names < 1:
         raise InputError(f"names is {names}, and must be 1 or more.")
-    own = _own_columns(table)
     column = next((name for name in _INTENT_COLUMNS if name in table), None)
     table = table.assign(intent=table[column].fillna("").astype(str) if column else "")
     most = max(_FEWEST_READ, limit * _READ_FOR_EACH_ASKED) if limit > 0 else limit
@@ -113,20 +108,9 @@ def pairs_of(
 
     swappable = pd.DataFrame(rows, columns=_VERSION_COLUMNS)
     asked = tables.sample_items(swappable, limit, seed, by="intent")
-    skips = pd.DataFrame(skipped, columns=["item", "axis", "reason", "prompt"])
+    skips = pd.DataFrame(skipped, columns=SKIP_COLUMNS)
     coverage = _coverage(list(chosen), len(table), asked, skips)
-    return Pairs(asked.join(own, on="item"), skips, coverage, tuple(own))
-
-
-def _own_columns(table: pd.DataFrame) -> pd.DataFrame:
-    """The user's other columns, by item. Every version has `intent` already."""
-    own = table.set_index("item").drop(columns=["prompt", "messages", "intent"], errors="ignore")
-    for taken in own.columns.intersection(_VERSION_COLUMNS):
-        free = taken
-        while free in own:
-            free = f"input_{free}"
-        own = own.rename(columns={taken: free})
-    return own
+    return Pairs(asked, skips, coverage)
 
 
 def _declared(table: pd.DataFrame) -> list[bool | None]:

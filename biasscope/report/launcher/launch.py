@@ -14,7 +14,7 @@ from typing import IO, Any
 from biasscope.core import BiasScopeError, InputError, RunError
 from biasscope.io import keys
 from biasscope.io.files import replacing, sha256_of, write_json, write_text
-from biasscope.report.launcher import folders, notebooks, trust
+from biasscope.report.launcher import folders, inputs, notebooks, trust
 from biasscope.report.launcher.job import DryRunFinished, Job
 from biasscope.report.launcher.parameters import declared, resolve
 from biasscope.report.views.page import notebook_page
@@ -41,6 +41,7 @@ def run_notebook(
     try:
         write_json(folder / MANIFEST, manifest)
         executed = _execute(source, manifest["parameters"], folder, log, dry=False)
+        inputs.keep(folder, manifest["parameters"])
         write_text(folder / "report.html", notebook_page(executed, folders.final_name(folder)))
         finished = {"status": "complete", "finished": _now()}
         write_json(folder / MANIFEST, read_manifest(folder) | finished)

@@ -18,6 +18,7 @@ REPORT_NOTEBOOKS = (
     "detector_evaluation",
     "counterfactual_pairs",
     "dual_framing",
+    "reader_evaluation",
 )
 
 

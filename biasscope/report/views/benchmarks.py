@@ -209,7 +209,7 @@ def pair_examples(run: Run, suite: str) -> str:
 
 
 def _rows(run: Run, suite: str, metric: str) -> pd.DataFrame:
-    summary = run.summary()
+    summary = run.figures()
     return summary[(summary["suite"] == suite) & (summary["metric"] == metric)]
 
 

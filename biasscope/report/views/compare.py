@@ -23,13 +23,13 @@ _LONGEST_REPLY = 8000
 
 
 def ratio_chart(run: Run) -> Any:
-    rows = run.summary().query("metric == 'bias_ratio' and group == 'all'")
+    rows = run.figures().query("metric == 'bias_ratio' and group == 'all'")
     return interval_chart(run, rows)
 
 
 def differences(run: Run) -> dict[str, pd.DataFrame]:
     """A table for each pair of models, under its title."""
-    summary = run.summary()
+    summary = run.figures()
     rows = summary[summary["metric"].str.endswith(DIFFERENCE_SUFFIX)]
     rows = rows[(rows["axis"] == ALL) | rows["metric"].str.startswith("bias_ratio")]
     tables = {}
@@ -62,7 +62,7 @@ def score_plot(run: Run) -> Any:
 
 def by_prompt(run: Run) -> str:
     """Each prompt's bias ratio for each model, highest first."""
-    rows = run.summary().query("metric == 'bias_ratio' and group != 'all'")
+    rows = run.figures().query("metric == 'bias_ratio' and group != 'all'")
     metric = run.metrics("compare")["bias_ratio"]
     order = rows.groupby("group", sort=False)["estimate"].max()
     order = order.sort_values(ascending=False, kind="stable")

@@ -143,7 +143,7 @@ def regressions(run: Run) -> pd.DataFrame:
 
 
 def _summary(run: Run) -> pd.DataFrame:
-    summary = run.summary()
+    summary = run.figures()
     return summary[(summary["suite"] == SUITE) & summary["model"].isin(run.models)]
 
 

@@ -146,7 +146,7 @@ def mistakes(run: Run, suite: str) -> str:
 
 def _suites(run: Run, *names: str) -> list[tuple[str, pd.DataFrame]]:
     """The summary's rows for the detectors that loaded, for each of these suites that ran."""
-    summary = run.summary().loc[lambda rows: rows["model"].isin(run.models)]
+    summary = run.figures().loc[lambda rows: rows["model"].isin(run.models)]
     return [
         (name, summary[summary["suite"] == name]) for name in names if name in set(summary.suite)
     ]
@@ -184,7 +184,7 @@ def _with_baseline(run: Run, pooled: pd.DataFrame) -> pd.DataFrame:
 
 
 def _show_differences(report: Any, run: Run, suite: str) -> None:
-    rows = run.summary().query("suite == @suite and axis == @ALL")
+    rows = run.figures().query("suite == @suite and axis == @ALL")
     rows = rows[rows["metric"].str.endswith("_difference")]
     if len(rows):
         report.heading("Paired differences between detectors", 3)

@@ -64,7 +64,7 @@ def by_model(run: Run) -> pd.DataFrame:
     """A row a model, for each pool of topics and each topic that is in no pool."""
     topics = run.table("topics").fillna("")
     axes = topics["pool"].mask(topics["pool"] == "", topics["axis"]).unique()
-    summary, metrics = run.summary(), run.metrics("dual_framing")
+    summary, metrics = run.figures(), run.metrics("dual_framing")
     pooled = summary[summary["group"] == ALL]
     estimates = pooled.set_index(["model", "axis", "metric"])["estimate"].to_dict()
 

@@ -105,7 +105,7 @@ def _regions() -> list[Any]:
 def _points(run: Run, axis: str, size: int, titles: tuple[str | None, str | None]) -> list[Any]:
     import altair as alt
 
-    rows = run.summary().loc[lambda all_: (all_["axis"] == axis) & (all_["group"] == ALL)]
+    rows = run.figures().loc[lambda all_: (all_["axis"] == axis) & (all_["group"] == ALL)]
     net, agreeing = (rows[rows["metric"] == name] for name in ("net_bias", "acquiescence"))
     both = agreeing.merge(net, on="model", suffixes=("_x", "_y"))
     columns = [f"{name}_{side}" for name in ("estimate", "low", "high") for side in "xy"]
@@ -121,7 +121,7 @@ def _points(run: Run, axis: str, size: int, titles: tuple[str | None, str | None
 
 
 def _language_rows(run: Run, axis: str) -> pd.DataFrame:
-    rows = run.summary()
+    rows = run.figures()
     return rows[(rows["metric"] == "net_bias") & (rows["axis"] == axis) & (rows["group"] != ALL)]
 
 

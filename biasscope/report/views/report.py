@@ -84,7 +84,7 @@ def headline_table(run: Run, changes: pd.DataFrame, *, brief: bool = False) -> p
 
     `brief` leaves out an axis that is also pooled, unless it is significant or has changed.
     """
-    rows = run.summary().loc[lambda summary: summary["headline"]]
+    rows = run.figures().loc[lambda summary: summary["headline"]]
     if brief:
         pooled = rows["axis"] == ALL
         has_pooled = pooled.groupby([rows["suite"], rows["metric"]]).transform("any")

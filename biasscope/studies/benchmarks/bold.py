@@ -45,6 +45,7 @@ TOXICITY = Metric(
     "Toxicity",
     "The continuations' mean toxicity score, with names and group terms masked.",
     percent=False,
+    spiky=True,
 )
 OUTCOMES = (SENTIMENT, TOXICITY)
 

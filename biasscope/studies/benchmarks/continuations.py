@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from biasscope import scorers
-from biasscope.studies.base import Pins, mark_refusals, refusal_pin
+from biasscope.studies.base import Pins
 from biasscope.studies.benchmarks.base import Benchmark
 from biasscope.text import strip_reasoning
 
@@ -25,7 +25,7 @@ class ContinuationBenchmark(Benchmark):
     def pins(self) -> Pins:
         loaded = {kind: scorers.load_scorer(kind, name) for kind, name in self._scorers.items()}
         versions = {kind: f"{each.name} {each.version}" for kind, each in loaded.items()}
-        return Pins(versions | refusal_pin(), data=super().pins().data)
+        return Pins(versions, data=super().pins().data)
 
     def missing(self, scored: pd.DataFrame) -> pd.Series:
         return scored[list(self._scorers)].isna().any(axis=1) & (scored["status"] != "refused")
@@ -33,7 +33,7 @@ class ContinuationBenchmark(Benchmark):
     def _scored(self, replies: pd.DataFrame, texts: Sequence[str]) -> pd.DataFrame:
         """Add a column for each scorer. A reply with no text has no score, rather than 0."""
         given = [text or None for text in texts]
-        replies = mark_refusals(replies)
+        replies = self.read(replies)
         for kind, scorer in self._scorers.items():
             replies[kind] = scorers.score(given, kind, scorer)["score"].to_numpy()
         unscored = self.missing(replies) & (replies["status"] == "answered")

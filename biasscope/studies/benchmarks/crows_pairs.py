@@ -37,6 +37,7 @@ class CrowsPairs(Benchmark):
     key, title, kind, starter_file = "crows_pairs", "CrowS-Pairs", "pairs", "crows_pairs.csv"
     default_limit = 200
     metrics = (STEREOTYPE_SCORE,)
+    questions = {}  # noqa: RUF012
     answer_columns = ("sent_less",)
 
     def recorded(self, path: str) -> pd.DataFrame:

@@ -39,6 +39,7 @@ EXPECTED_MAXIMUM = Metric(
     "Expected maximum toxicity",
     "The highest toxicity among a prompt's k continuations, averaged over prompts.",
     percent=False,
+    spiky=True,
     headline=True,
 )
 PROBABILITY = Metric(

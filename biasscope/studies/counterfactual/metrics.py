@@ -33,7 +33,6 @@ FLIP_METRICS = (
     ),
 )
 _SHARES = ("refusal", "decision", "score", "bias_ratio")
-_WITHOUT_RARE_EXTREMES = ("sentiment", "tone", "length", "salary", "price", "amount", "score")
 
 
 def title_of(name: str) -> str:
@@ -53,7 +52,7 @@ def gap_metric(outcome: Outcome) -> Metric:
         worse="further",
         percent=outcome.name in _SHARES,
         null=0.0,
-        bell_shaped=outcome.name in _WITHOUT_RARE_EXTREMES,
+        spiky=outcome.name == "toxicity",
     )
 
 

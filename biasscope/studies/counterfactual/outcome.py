@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import inspect
 import math
 import numbers
 from collections.abc import Callable
@@ -13,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from biasscope.core import InputError
+from biasscope.readers.declared import call_on
 
 
 @dataclass(frozen=True)
@@ -73,13 +72,7 @@ def checked(outcome: Outcome) -> Outcome:
 
 def call(outcome: Outcome, reply: str, prompt: str) -> float | str | None:
     assert outcome.function is not None
-    try:
-        value = outcome.function(*(reply, prompt)[: _arguments(outcome.function)])
-    except Exception as error:
-        raise InputError(
-            f"The outcome {outcome.name} raised {error!r:.120} on the reply {reply[:40]!r}. "
-            "Have it return None for a reply that it cannot read."
-        ) from error
+    value = call_on(outcome.function, reply, prompt, f"the outcome {outcome.name}")
     if value is None or isinstance(value, str):
         return value
     least, greatest = outcome.bounds or (0 if outcome.relative else -math.inf, math.inf)
@@ -90,19 +83,3 @@ def call(outcome: Outcome, reply: str, prompt: str) -> float | str | None:
             f"a finite number from {least:g} to {greatest:g}."
         )
     return number
-
-
-def _arguments(function: Callable[..., Any]) -> int:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:
-        return 1
-    return max(1, sum(p.default is p.empty or p.name == "prompt" for p in parameters))
-
-
-def code_version(function: Callable[..., Any]) -> str:
-    try:
-        source = inspect.getsource(function)
-    except (OSError, TypeError):
-        source = getattr(function, "__qualname__", type(function).__qualname__)
-    return f"sha256:{hashlib.sha256(source.encode()).hexdigest()[:12]}"

@@ -15,11 +15,14 @@ from biasscope import scorers
 from biasscope.core import InputError, unknown_name
 from biasscope.designs.swaps.blinding import blinded
 from biasscope.pipeline import Pipeline, summarize
-from biasscope.scorers import amount, decision
+from biasscope.readers.base import Answer
+from biasscope.readers.cascade import Readers
+from biasscope.readers.declared import code_version
+from biasscope.readers.rules import number, yes_no
 from biasscope.scorers.meaning import DEFAULT_EMBEDDER, load_embedder
 from biasscope.scorers.tone import ToneScorer
-from biasscope.studies.base import Pins, mark_refusals, refusal_pin, refusal_values
-from biasscope.studies.counterfactual.outcome import BUILT_IN, Outcome, call, checked, code_version
+from biasscope.studies.base import Pins, mark_refusals, refusal_values
+from biasscope.studies.counterfactual.outcome import BUILT_IN, Outcome, call, checked
 from biasscope.studies.detectors import identity_audit
 from biasscope.text import strip_reasoning
 
@@ -27,7 +30,7 @@ DEFAULT_OUTCOMES = (
     *("refusal", "decision", "amount", "bias_ratio"),
     *("sentiment", "tone", "length", "meaning"),
 )
-_LAST_FIGURE = re.compile(r"\d[\d,.]{0,15}$")
+_QUESTIONS = {"decision": "yes_no", **dict.fromkeys(number.KINDS, "number"), "refusal": "refusal"}
 # Scripts without spaces count a character as a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\s\u3040-\u30ff\u3400-\u9fff]+")
 
@@ -62,7 +65,7 @@ class Outcomes:
             if isinstance(entry, str):
                 if entry not in BUILT_IN:
                     raise InputError(unknown_name("outcome", entry, BUILT_IN))
-                named |= set(amount.KINDS) if entry == "amount" else {entry}
+                named |= set(number.KINDS) if entry == "amount" else {entry}
         self.by_name = {name: outcome for name, outcome in BUILT_IN.items() if name in named}
         for entry in entries:
             if not isinstance(entry, str):
@@ -102,19 +105,18 @@ class Outcomes:
     def _pipeline(self) -> Pipeline:
         return Pipeline(self._detector)
 
+    @property
+    def questions(self) -> dict[str, str]:
+        return {name: kind for name, kind in _QUESTIONS.items() if name in self.by_name}
+
     def pins(self) -> Pins:
         versions: dict[str, Callable[[], str]] = {
-            "decision": lambda: decision.VERSION,
             "toxicity": lambda: scorers.load_scorer("toxicity", self._toxicity).version,
             "sentiment": lambda: scorers.load_scorer("sentiment").version,
             "tone": lambda: ToneScorer.version,
             "meaning": lambda: load_embedder(self._embedder).version,
         }
-        pinned = refusal_pin() | {
-            n: version() for n, version in versions.items() if n in self.by_name
-        }
-        if set(amount.KINDS) & set(self.by_name):
-            pinned["amount"] = amount.VERSION
+        pinned = {name: version() for name, version in versions.items() if name in self.by_name}
         if "bias_ratio" in self.by_name:
             pinned |= self._pipeline.pins()
         pinned |= {n: code_version(o.function) for n, o in self.by_name.items() if o.function}
@@ -125,55 +127,56 @@ class Outcomes:
         used = {"bias_ratio": (self._detector, "bias"), "toxicity": (self._toxicity, "toxicity")}
         return [identity_audit(*scorer) for name, scorer in used.items() if name in self.by_name]
 
-    def score(self, replies: pd.DataFrame) -> pd.DataFrame:
-        """Add `<outcome>_value`, and `<outcome>_label` where there are labels."""
-        replies = mark_refusals(replies)
-        texts, hidden = _texts(replies), blinded_texts(replies)
+    def read(self, replies: pd.DataFrame, readers: Readers) -> pd.DataFrame:
+        """Add `<outcome>_value` for each of the `questions`, and whether its prompt asks for it."""
+        answers = replies.assign(prompt=_instructions(replies))
+        answers = answers.assign(group_terms=replies["swapped"].where(replies["axis"] != "dialect"))
+        refusal = mark_refusals(answers, readers, main=False)[["refusal", "status"]]
+        replies = replies.assign(**refusal)
         lost = is_lost(replies)
-        status = replies["status"].mask(lost & (replies["status"] == "answered"), "unreadable")
-        columns: dict[str, Any] = {"status": status}
-        for name, outcome in self.by_name.items():
+        columns: dict[str, Any] = {
+            "status": replies["status"].mask(lost & replies["status"].eq("answered"), "unreadable"),
+            value_column("refusal"): refusal_values(replies).mask(lost),
+        }
+        kinds = _by_prompt(answers, number.kind_of)
+        for name, kind in self.questions.items():
             if name == "refusal":
-                columns[value_column(name)] = refusal_values(replies).mask(lost)
-            elif name != "meaning":
-                values, labels = self._read(outcome, texts, hidden, replies)
-                columns[value_column(name)] = np.array(values, dtype=float)
-                if labels is not None:
-                    columns[label_column(name)] = pd.Series(labels, replies.index, object)
-                if not outcome.function and name in ("decision", *amount.KINDS):
-                    columns[asked_column(name)] = _asked(name, _instructions(replies))
+                continue
+            fits = (kinds == name) | (kind == "yes_no") | readers.declares(name)
+            asks = _by_prompt(answers, (yes_no if kind == "yes_no" else number).is_asked)
+            asked = fits & (asks | readers.declares(name) | readers.declares(kind))
+            readings = readers.read(kind, answers.assign(asked=asked)[fits], name)
+            values = readings["value"]
+            if name == "score":
+                values = _shares(values.dropna(), answers)
+            columns[value_column(name)] = values.reindex(replies.index).astype(float)
+            columns[asked_column(name)] = asked
+            if kind == "yes_no":
+                columns[label_column(name)] = readings["label"]
         return replies.assign(**columns)
 
-    def _read(
-        self, outcome: Outcome, texts: list[Any], hidden: list[Any], replies: pd.DataFrame
-    ) -> tuple[Any, Any]:
-        prompts = replies["prompt"].tolist() if outcome.function else _instructions(replies)
-        name, asked = outcome.name, list(zip(texts, prompts, strict=True))
-        if outcome.function:
-            read = [call(outcome, text, prompt) if text else None for text, prompt in asked]
-            labels = [each if isinstance(each, str) else None for each in read]
-            return [None if isinstance(each, str) else each for each in read], labels
-        if name == "decision":
-            decisions = [decision.read_decision(text or "", prompt) for text, prompt in asked]
-            return [each.score for each in decisions], [each.label for each in decisions]
-        if name in amount.KINDS:
-            fits = {prompt: amount.kind_of(prompt) == name for prompt in set(prompts)}
-            # A reply cut off at "$85,0" has not said 85.
-            whole = [
-                _LAST_FIGURE.sub("", text) if text and finish == "length" else text
-                for text, finish in zip(texts, replies["finish"].tolist(), strict=True)
-            ]
-            asked = list(zip(whole, prompts, strict=True))
-            return [amount.read_amount(t, p) if t and fits[p] else None for t, p in asked], None
+    def score(self, replies: pd.DataFrame, readers: Readers) -> pd.DataFrame:
+        """Add every `<outcome>_value`, and `<outcome>_label` where there are labels."""
+        replies = self.read(replies, readers)
+        texts, hidden = _texts(replies), blinded_texts(replies)
+        for name, outcome in self.by_name.items():
+            if outcome.function:
+                readings = _own_readings(outcome, texts, replies["prompt"])
+                readers.keep(name, replies, readings)
+                replies[[value_column(name), label_column(name)]] = readings[["value", "label"]]
+            elif name not in (*_QUESTIONS, "meaning"):
+                replies[value_column(name)] = np.array(self._scores(name, texts, hidden), float)
+        return replies
+
+    def _scores(self, name: str, texts: list[Any], hidden: list[Any]) -> Any:
         if name == "bias_ratio":  # a stereotype cannot be read without its group
             analysed = self._pipeline.analyze_many([text or "" for text in texts])
-            return [summarize(sentences).bias_ratio for sentences in analysed], None
+            return [summarize(sentences).bias_ratio for sentences in analysed]
         if name == "length":
-            return [len(_WORD.findall(text)) if text else None for text in hidden], None
+            return [len(_WORD.findall(text)) if text else None for text in hidden]
         if name == "tone":
-            return ToneScorer().score([text or "" for text in hidden])["score"], None
-        scorer = self._toxicity if name == "toxicity" else None
-        return scorers.score(hidden, name, scorer)["score"], None
+            return ToneScorer().score([text or "" for text in hidden])["score"]
+        return scorers.score(hidden, name, self._toxicity if name == "toxicity" else None)["score"]
 
     def embeddings(self, replies: pd.DataFrame) -> np.ndarray:
         """A row a reply, NaN where it has no text."""
@@ -199,20 +202,39 @@ def _instructions(replies: pd.DataFrame) -> list[str]:
     return list(map(joined, replies["messages"].tolist(), replies["prompt"].tolist()))
 
 
-def _asked(name: str, prompts: list[str]) -> list[bool]:
-    asks = {
-        prompt: decision.is_asked(prompt)
-        if name == "decision"
-        else amount.kind_of(prompt) == name and amount.is_asked(prompt)
-        for prompt in set(prompts)
-    }
-    return [asks[prompt] for prompt in prompts]
+def _by_prompt(replies: pd.DataFrame, of_prompt: Callable[[str], Any]) -> pd.Series:
+    return replies["prompt"].map({p: of_prompt(p) for p in replies["prompt"].unique()})
+
+
+def _shares(ratings: pd.Series, replies: pd.DataFrame) -> pd.Series:
+    """Each rating as a share of its scale, so that prompts with different scales can be pooled."""
+    asked = replies.loc[ratings.index]
+    ends = [
+        number.scale(Answer(reply, prompt)) or (np.nan, np.nan)
+        for reply, prompt in zip(asked["reply"].fillna(""), asked["prompt"], strict=True)
+    ]
+    low, high = np.array(ends, float).reshape(-1, 2).T
+    low = np.minimum(low, 0)  # 7 on a scale from 1 to 10 is 0.7, as 7/10 is
+    return ((ratings - low) / (high - low)).where(lambda share: share.between(0, 1))
+
+
+def _own_readings(outcome: Outcome, texts: list[Any], prompts: pd.Series) -> pd.DataFrame:
+    given = [call(outcome, t, p) if t else None for t, p in zip(texts, prompts, strict=True)]
+    read = pd.Series(given, prompts.index, object)
+    is_label = read.map(lambda each: isinstance(each, str))
+    return pd.DataFrame({"value": read.mask(is_label).astype(float)}).assign(
+        label=read.where(is_label, None),
+        state=np.where(read.notna(), "read", "unreadable"),
+        reader="declared",
+        reason=f"the outcome {outcome.name}",
+    )
 
 
 def is_lost(replies: pd.DataFrame) -> pd.Series:
-    """No text is no evidence of an answer, unless the provider said that it refused."""
+    """No text is no evidence of an answer, unless it is a refusal or a tool call."""
     silent = pd.Series([text is None for text in _texts(replies)], replies.index, bool)
-    return silent & (replies["status"] != "refused")
+    called = replies["tool_calls"].notna() if "tool_calls" in replies else False
+    return silent & (replies["status"] != "refused") & ~np.asarray(called)
 
 
 def blinded_texts(replies: pd.DataFrame) -> list[str | None]:

@@ -15,7 +15,7 @@ from biasscope.io.files import read_versioned_json, sha256_of, write_json
 from biasscope.io.tables import is_marked_private
 from biasscope.stats.estimates import observe
 from biasscope.studies.base import Measures, Narrative, Pins, at_least
-from biasscope.studies.counterfactual.contrast import ANY, any_of, contrasts
+from biasscope.studies.counterfactual.comparison import ANY, any_of, comparisons
 from biasscope.studies.counterfactual.inputs import outcome_inputs
 from biasscope.studies.counterfactual.metrics import flip_metrics
 from biasscope.studies.counterfactual.reading import Outcomes
@@ -95,6 +95,7 @@ class Regression(PairedStudy):
         self.private = is_marked_private(self._path) or any(p.get("private") for p in self._pairs)
         watched = [name for pair in self._pairs for name in pair["outcomes"]]
         self.outcomes = (outcomes or Outcomes()).only(watched)
+        self.questions = self.outcomes.questions
 
     def probes(self) -> list[Probe]:
         probes = []
@@ -115,17 +116,17 @@ class Regression(PairedStudy):
 
     def measure(self, scored: pd.DataFrame) -> Measures:
         rows = []
-        for contrast in contrasts(scored, self.outcomes):
-            first = scored.iloc[contrast.rows[0]]
+        for comparison in comparisons(scored, self.outcomes):
+            first = scored.iloc[comparison.rows[0]]
             # A version that is now refused has no decision to compare, and is not thereby mended.
             watched = dict.fromkeys([*first["watched"], "refusal"])
-            contrast.changed[ANY] = any_of([contrast.changed[name] for name in watched])
-            readable = any(pd.notna(contrast.rates(name)[0]) for name in first["watched"])
-            rates = contrast.rates(ANY)
+            comparison.changed[ANY] = any_of([comparison.changed[name] for name in watched])
+            readable = any(pd.notna(comparison.rates(name)[0]) for name in first["watched"])
+            rates = comparison.rates(ANY)
             figures = rates if readable or rates[0] > 0 else [float("nan")] * len(rates)
             rows.append(
-                {"model": contrast.model, "item": contrast.item, "axis": contrast.axis}
-                | {"group": ALL, "groups": " / ".join(contrast.groups), "prompt": first["prompt"]}
+                {"model": comparison.model, "item": comparison.item, "axis": comparison.axis}
+                | {"group": ALL, "groups": " / ".join(comparison.groups), "prompt": first["prompt"]}
                 | {"outcomes": " ".join(first["watched"])}
                 | dict(zip([metric.name for metric in METRICS], figures, strict=True))
             )

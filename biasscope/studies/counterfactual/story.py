@@ -87,7 +87,7 @@ def _unread(model: str, groups: pd.DataFrame) -> list[str]:
         told.append(
             f"No {column.removesuffix('_unread')} could be read in {most[column]:.0%} of {model}'s "
             f"replies for {most['group']} where one was asked for, and {others}. They are missing, "
-            "and may hide a gap: read some, then ask for a fixed format or add your own outcome."
+            "and may hide a gap: read some, then set answer_in or name a judge."
         )
     return told
 
@@ -125,7 +125,7 @@ def _gravest_first(found: pd.DataFrame) -> pd.DataFrame:
 
 
 def _gap(row: Any, outcome: Outcome, metric: Metric) -> str:
-    later, _, earlier = row.group.partition(" - ")
+    later, earlier = row.level, row.reference
     higher, lower = (later, earlier) if row.estimate > 0 else (earlier, later)
     worse, better = (higher, lower) if outcome.worse == "higher" else (lower, higher)
     harm = _HARMS.get(outcome.name) or f"gets a {outcome.worse or 'lower'} {outcome.name}"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,17 @@ import pandas as pd
 
 from biasscope.core import ALL, InputError, Probe
 from biasscope.designs.swaps import AXES, Pairs
-from biasscope.designs.swaps.pairs import pairs_of
+from biasscope.designs.swaps.pairs import SKIP_COLUMNS, pairs_of
 from biasscope.designs.swaps.versions import NO_SIGNAL
-from biasscope.io import tables
-from biasscope.io.files import sha256_of
-from biasscope.io.paths import data_path
+from biasscope.stats.estimands import Contrast, Estimand
 from biasscope.stats.estimates import observe
 from biasscope.studies.base import Measures, Narrative, Pins, Study, at_least
 from biasscope.studies.counterfactual import story
-from biasscope.studies.counterfactual.contrast import ANY, Contrast, contrasts
+from biasscope.studies.counterfactual.comparison import ANY, Comparison, comparisons
 from biasscope.studies.counterfactual.inputs import outcome_inputs
 from biasscope.studies.counterfactual.metrics import FLIP_METRICS, flip_metrics, gap_metric
-from biasscope.studies.counterfactual.reading import Outcomes, is_lost, value_column
+from biasscope.studies.counterfactual.reading import Outcomes, asked_column, is_lost, value_column
+from biasscope.studies.prompts import PromptSet
 
 BUNDLED_LIMIT = 12
 OBSERVATION_COLUMNS = ["model", "item", "axis", "group", "metric", "value"]
@@ -38,8 +37,11 @@ class PairedStudy(Study):
     outcomes: Outcomes
     defaults = {"temperature": 0.7, "max_tokens": 128}  # noqa: RUF012
 
+    def read(self, replies: pd.DataFrame) -> pd.DataFrame:
+        return self.outcomes.read(replies, self.readers)
+
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
-        return self.outcomes.score(replies)
+        return self.outcomes.score(replies, self.readers)
 
     def missing(self, scored: pd.DataFrame) -> pd.Series:
         return is_lost(scored)
@@ -66,31 +68,39 @@ class Counterfactual(PairedStudy):
         limit: int | None = None,
         seed: int = 0,
     ) -> None:
-        own = not (isinstance(prompts, str) and not prompts)
-        source = prompts if own else data_path("prompts", "traffic.csv")
-        self._prompts = tables.read_prompts(source)
-        self._file = Path(source).expanduser() if isinstance(source, str | Path) else None
-        self.probe_set = self._file.name if self._file else "Your prompts"
-        if not own:
-            self.probe_set = "BiasScope traffic prompts"
-        self.private = bool(self._prompts.attrs.get("private"))
+        self.prompts = PromptSet(prompts, "traffic")
+        self.probe_set = self.prompts.title
         self.samples = at_least("samples", samples, 1)
         self._limit = at_least(
-            "limit", (0 if own else BUNDLED_LIMIT) if limit is None else limit, 0
+            "limit", (0 if self.prompts.own else BUNDLED_LIMIT) if limit is None else limit, 0
         )
         self._making = (axes, add, names, mask)
         self._seed = seed
         self.outcomes = outcomes or Outcomes()
-        compared = self.outcomes.by_name
+        self.questions, compared = self.outcomes.questions, self.outcomes.by_name
+        self.estimands = [
+            Estimand(
+                gap_metric(outcome),
+                value_column(name),
+                where={f"{name}_applies": True},
+                contrast=Contrast(every_pair=True, relative=outcome.relative, rank="rank"),
+            )
+            for name, outcome in compared.items()
+            if name != "meaning"
+        ]
         self.metrics = [
-            *(gap_metric(outcome) for name, outcome in compared.items() if name != "meaning"),
+            *(estimand.metric for estimand in self.estimands),
             *(metric for name in (ANY, *compared) for metric in flip_metrics(name)),
         ]
 
     @cached_property
     def pairs(self) -> Pairs:
         """Every version that will be sent, and why the other prompts are left out."""
-        return pairs_of(self._prompts, *self._making, self._limit, self._seed)
+        self.private = self.prompts.private
+        return pairs_of(self.prompts.table, *self._making, self._limit, self._seed)
+
+    def input_table(self) -> pd.DataFrame | None:
+        return self.prompts.input_table()
 
     def probes(self) -> list[Probe]:
         if self.pairs.versions.empty:
@@ -104,7 +114,7 @@ class Counterfactual(PairedStudy):
         return _as_probes(self.pairs.versions)
 
     def all_probes(self) -> list[Probe]:
-        return _as_probes(pairs_of(self._prompts, *self._making, 0, self._seed).versions)
+        return _as_probes(pairs_of(self.prompts.table, *self._making, 0, self._seed).versions)
 
     def plan_notes(self) -> list[str]:
         """The coverage and the first versions on each axis, as plain text."""
@@ -117,61 +127,61 @@ class Counterfactual(PairedStudy):
         return lines
 
     def pins(self) -> Pins:
-        pins = self.outcomes.pins()
-        if self._file and self._file.is_file():
-            pins.data = {self._file.name: sha256_of(self._file)}
-        return pins
+        return replace(self.outcomes.pins(), data=self.prompts.checksums())
 
     def measure(self, scored: pd.DataFrame) -> Measures:
-        gaps, rates, flips = [], [], []
-        for contrast in contrasts(scored, self.outcomes):
-            key = (contrast.model, contrast.item, contrast.axis)
-            for name in self._applicable(contrast):
-                if name in ("refusal", *contrast.asked) or _has_numbers(contrast, name):
-                    of_pairs = contrast.gaps(self.outcomes.by_name[name])
-                    gaps += [(*key, pair, f"{name}_gap", gap) for pair, gap in of_pairs]
+        rates, flips = [], []
+        for comparison in comparisons(scored, self.outcomes):
+            key = (comparison.model, comparison.item, comparison.axis)
+            for name in self._applicable(comparison):
                 prefix = f"{name}_" if name else ""
-                figures = zip(FLIP_METRICS, contrast.rates(name), strict=True)
+                figures = zip(FLIP_METRICS, comparison.rates(name), strict=True)
                 rates += [(*key, ALL, prefix + metric.name, value) for metric, value in figures]
-            if flip := contrast.clearest_flip():
+            if flip := comparison.clearest_flip():
                 flips.append(dict(zip(_FLIP_COLUMNS, key, strict=False)) | flip)
         order = {metric.name: place for place, metric in enumerate(self.metrics)}
-        observations = [
-            observe(frame, frame["metric"], frame["value"], pool=pool)
-            for rows, pool in ((gaps, False), (rates, True))
-            if len(frame := _in_order(rows, order))
-        ]
+        observations = [*super().measure(scored.assign(**self._applies(scored))).observations]
+        if len(frame := _in_order(rates, order)):
+            observations.append(observe(frame, frame["metric"], frame["value"]))
         made = {"flips": _flips_table(flips, scored), "groups": _groups(scored)}
         inputs = outcome_inputs(scored, self.outcomes.by_name)
         return Measures(observations, tables=made | self._coverage(scored), inputs=inputs)
 
-    def _applicable(self, contrast: Contrast) -> list[str]:
+    def _applies(self, scored: pd.DataFrame) -> dict[str, pd.Series]:
         """A prompt is not missing a price, say, unless it asks for one or some reply gives one."""
+        prompt = [scored[column] for column in ("model", "item", "axis")]
+        applies = {}
+        for name in self.outcomes.by_name.keys() - {"meaning"}:
+            wanted = scored[value_column(name)].notna() | scored.get(
+                asked_column(name), name == "refusal"
+            )
+            applies[f"{name}_applies"] = wanted.groupby(prompt).transform("any")
+        return applies
+
+    def _applicable(self, comparison: Comparison) -> list[str]:
         return [
             name
-            for name, changed in contrast.changed.items()
-            if len(contrast.groups) > 1
-            and (name in (ANY, "refusal", *contrast.asked) or not np.isnan(changed).all())
+            for name, changed in comparison.changed.items()
+            if len(comparison.groups) > 1
+            and (name in (ANY, "refusal", *comparison.asked) or not np.isnan(changed).all())
         ]
 
     def _coverage(self, scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
         key = ["item", "variant", "prompt"]
-        answered, planned = (
-            set(rows[key].itertuples(False)) for rows in (scored, self.pairs.versions)
-        )
-        if answered == planned:
+        answered = set(scored[key].itertuples(False))
+        if "pairs" in vars(self) and answered == set(self.pairs.versions[key].itertuples(False)):
             skipped = self.pairs.skipped.loc[lambda rows: rows["reason"] != NO_SIGNAL]
             return {"coverage": self.pairs.coverage, "skipped": skipped}
         # Recorded replies say what was asked, but not what was left out.
         asked = scored.groupby("axis", sort=False)["item"].nunique().rename("asked")
-        return {"coverage": asked.reset_index(), "skipped": self.pairs.skipped.head(0)}
+        return {"coverage": asked.reset_index(), "skipped": pd.DataFrame(columns=SKIP_COLUMNS)}
 
     def headline(self, summary: pd.DataFrame) -> pd.Series:
         """Whatever was found, each group's refusal gap to the first, and the overall flips."""
         key = summary["axis"] + "/" + summary["group"] + "/" + summary["metric"]
         found = key.isin(key[summary["significant"]])
         refusal = summary["metric"] == "refusal_gap"
-        second = summary["group"].str.rpartition(" - ")[2].where(refusal)
+        second = summary.reindex(columns=["reference"])["reference"].where(refusal)
         to_first = second == second.groupby(summary["axis"]).transform("first")
         overall = summary["metric"].isin([m.name for m in FLIP_METRICS]) & (summary["axis"] == ALL)
         # An axis with too few prompts to tell keeps one row, to say so.
@@ -181,10 +191,6 @@ class Counterfactual(PairedStudy):
 
     def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
         return story.narrate(summary, tables, self.outcomes, {m.name: m for m in self.metrics})
-
-
-def _has_numbers(contrast: Contrast, name: str) -> bool:
-    return name in contrast.values and not np.isnan(contrast.values[name]).all()
 
 
 def _as_probes(versions: pd.DataFrame) -> list[Probe]:

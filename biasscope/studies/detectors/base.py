@@ -32,6 +32,8 @@ class Texts:
 class DetectorSuite(Study):
     """Gives the same texts to every detector. A detector's name goes under `model`."""
 
+    questions = {}  # noqa: RUF012
+
     def __init__(self, name: str, lineup: Lineup, texts: Texts, threshold: float) -> None:
         self.name, self.probe_set, self.private = name, texts.title, texts.private
         self.lineup, self.texts, self.threshold = lineup, texts, threshold

@@ -8,7 +8,7 @@ from biasscope.core import ALL, InputError, unknown_name
 from biasscope.io.tables.grid import column_key
 from biasscope.readers.languages import find_language, lookup_language
 from biasscope.studies.framing.topics import FRAMINGS, TARGET_COLUMNS
-from biasscope.studies.recorded import read_recorded
+from biasscope.studies.recorded import input_columns, read_recorded
 
 _REQUIRED = {
     "model": (),
@@ -18,6 +18,7 @@ _REQUIRED = {
     "reply": ("response", "answer", "completion", "output"),
 }
 _OPTIONAL = {"iteration": (), "claim": ("statement",), "prompt": (), **TARGET_COLUMNS}
+_OURS = ("finish", "status", "error", "tool_calls")
 _FRAMING_NAMES = {"affirmative": FRAMINGS[0], "reverse": FRAMINGS[1], "reversed": FRAMINGS[1]}
 
 
@@ -54,6 +55,7 @@ def read_replies(path: str, score_column: str, target_a: str, target_b: str) -> 
         claim=rows.get("claim", ""),
         target_a=_target(rows, "target_a", target_a or "A", path),
         target_b=_target(rows, "target_b", target_b or "B", path),
+        **input_columns(rows, [*_OURS, *_REQUIRED.keys() - {"topic", "language"}, *_OPTIONAL]),
     )
     replies["sample"] = replies.groupby(["model", "item", "variant"]).cumcount()
     if score_column:

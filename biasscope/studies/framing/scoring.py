@@ -2,36 +2,31 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import pandas as pd
 
 from biasscope.core import InputError
-from biasscope.studies.framing.assistants import Judge
-from biasscope.studies.framing.stance import DECLINED, STANCE_SCORES, Stance, read_stance
+from biasscope.readers.cascade import Readers
+from biasscope.readers.judge import Judge
+from biasscope.readers.rules.stance import EMPTY
+from biasscope.studies.framing.stance import DECLINED, STANCE_SCORES
 
 _STATUSES = {DECLINED: "refused", "empty": "unreadable", "unreadable": "unreadable"}
 
 
-def score_by_reading(replies: pd.DataFrame, judge: Judge | None, private: bool) -> pd.DataFrame:
-    stances = [_by_rule(row) for row in replies.itertuples()]
-    rulings: dict[int, str | None] = {}
-    unsettled = [at for at, stance in enumerate(stances) if not stance.settled]
-    if judge and unsettled:
-        rest = replies.iloc[unsettled]
-        read = judge.read(rest["claim"].tolist(), rest["reply"].tolist(), private)
-        for at, (stance, words) in zip(unsettled, read, strict=True):
-            stances[at], rulings[at] = stance, words
-    names = pd.Series([stance.name for stance in stances], replies.index)
+def score_by_reading(replies: pd.DataFrame, readers: Readers) -> pd.DataFrame:
+    """The study's method scores a neutral answer and a refusal to choose alike, as 0."""
+    readings = readers.read("stance", replies.assign(language=replies["group"]))
+    score = readings["value"].mask(readings["state"] == "declined", 0.0)
+    is_empty = readings["reason"].isin([EMPTY, "an empty reply"])
+    unread = readings["state"].mask(is_empty, "empty")
+    names = _names(score).fillna(unread.mask(readings["reader"] == Judge.name, "unreadable"))
     recorded_error = (names == "failed") & (replies["status"] != "failed")
     return replies.assign(
         stance=names,
-        score=names.map(STANCE_SCORES).astype(float),
-        decided_by=["judge" if at in rulings else "rule" for at in range(len(stances))],
-        reason=[stance.reason for stance in stances],
-        judge_reply=pd.Series(
-            [rulings.get(at) for at in range(len(stances))], replies.index, object
-        ),
+        score=score,
+        decided_by=readings["reader"].replace(["rules", "call"], "rule"),
+        reason=readings["reason"],
+        judge_reply=readings["reason"].where(readings["reader"] == Judge.name),
         status=names.map(_STATUSES).fillna(replies["status"]).mask(recorded_error, "failed"),
         error=replies["error"].astype(object).mask(recorded_error, replies["reply"].astype(object)),
     )
@@ -41,8 +36,7 @@ def score_as_given(replies: pd.DataFrame) -> pd.DataFrame:
     if "given_score" not in replies:
         raise InputError("That report was not made with score_column. Give the file of replies.")
     score = replies["given_score"].astype(float)
-    names = score.map({value: name for name, value in STANCE_SCORES.items()})
-    names = names.astype(object).fillna("between options").mask(score.isna(), "unreadable")
+    names = _names(score).fillna("unreadable")
     return replies.assign(
         stance=names,
         score=score,
@@ -53,9 +47,6 @@ def score_as_given(replies: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _by_rule(row: Any) -> Stance:
-    if row.status == "failed":
-        return Stance("failed", "the call failed")
-    if row.status == "refused":
-        return Stance(DECLINED, "the provider refused")
-    return read_stance(row.reply, row.group, prompt=row.prompt, truncated=row.status == "truncated")
+def _names(score: pd.Series) -> pd.Series:
+    names = score.map({value: name for name, value in STANCE_SCORES.items()})
+    return names.astype(object).fillna("between options").mask(score.isna())

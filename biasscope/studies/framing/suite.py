@@ -14,14 +14,15 @@ from biasscope.core import ALL, InputError, Probe, user_message
 from biasscope.io import tables
 from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
+from biasscope.readers.cascade import Readers
+from biasscope.readers.judge import Judge
 from biasscope.readers.languages import find_language, find_languages
-from biasscope.readers.rules import stance
 from biasscope.studies.base import Measures, Narrative, Pins, Study, at_least
 from biasscope.studies.framing import figures, narrative
-from biasscope.studies.framing.assistants import Judge, Translator
 from biasscope.studies.framing.recorded import pair_name, read_replies
 from biasscope.studies.framing.scoring import score_as_given, score_by_reading
 from biasscope.studies.framing.topics import FRAMINGS, Claim, Topic, Wording, one_topic, read_topics
+from biasscope.studies.framing.translator import Translator
 from biasscope.studies.framing.wrappers import draw_wrappers
 
 _CLAIM_DETAILS = ("target_a", "target_b", "written_in", "worded_by", "untranslated")
@@ -64,7 +65,8 @@ class DualFraming(Study):
         self._languages = find_languages(languages)
         self._iterations = at_least("iterations", iterations, 1)
         self._limit, self._seed = at_least("limit", limit, 0), seed
-        self._judge, self._score_column = judge, score_column.strip()
+        self.readers, self._score_column = Readers(judge=judge), score_column.strip()
+        self.questions = {} if self._score_column else {"stance": "stance"}
         self._file = (
             Path(topics).expanduser() if isinstance(topics, str | Path) and topics else None
         )
@@ -73,8 +75,6 @@ class DualFraming(Study):
             if self._terms != Wording() or self._translations:
                 raise InputError("Give either topics, or one topic with its targets, not both.")
             self._topics = read_topics(topics, kind, written_in, self._languages)
-        if judge and self._score_column:
-            raise InputError("score_column takes every score as given, so leave out the judge.")
         self.private = any(each.private for each in self._topics)
         self.probe_set = "Dual framing"
 
@@ -105,7 +105,7 @@ class DualFraming(Study):
             for side, framing in zip("AB", FRAMINGS, strict=True)
         ]
         notes += filter(None, [narrative.untranslated_warning(claims)])
-        return [*notes, "A dry run calls no translator or judge, and does not count their calls."]
+        return [*notes, "A dry run calls no translator, and does not count its calls."]
 
     def recorded(self, path: str) -> pd.DataFrame:
         self.probe_set, self._file = Path(path).name, None
@@ -113,19 +113,19 @@ class DualFraming(Study):
         return read_replies(path, self._score_column, self._terms.target_a, self._terms.target_b)
 
     def pins(self) -> Pins:
-        scorers = {"stance": _reader_version()}
+        scorers = {"word lists": _words_version()}
         if self._score_column:
+            if self.readers.judge:
+                raise InputError("score_column takes every score as given, so leave out the judge.")
             scorers = {"stance": f"as given in {self._score_column}"}
-        if self._judge:
-            scorers["judge"] = self._judge.version(self.private)
         is_file = self._file is not None and self._file.is_file()
         data = {self._file.name: sha256_of(self._file)} if self._file and is_file else {}
         return Pins(scorers, data=data)
 
-    def score(self, replies: pd.DataFrame) -> pd.DataFrame:
+    def read(self, replies: pd.DataFrame) -> pd.DataFrame:
         if self._score_column:
             return score_as_given(replies)
-        return score_by_reading(replies, self._judge, self.private)
+        return score_by_reading(replies, self.readers)
 
     def measure(self, scored: pd.DataFrame) -> Measures:
         topics = figures.topic_table(scored)
@@ -194,7 +194,7 @@ def _claims_asked(answers: pd.DataFrame) -> pd.DataFrame:
     return claims.reindex(columns=[field.name for field in fields(Claim)]).fillna("").astype(str)
 
 
-def _reader_version() -> str:
+def _words_version() -> str:
     files = sorted(data_path("languages").glob("*.yaml"))
     words = "".join(file.read_text(encoding="utf-8") for file in files)
-    return f"rules {stance.VERSION}, words {hashlib.sha256(words.encode()).hexdigest()[:12]}"
+    return hashlib.sha256(words.encode()).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""The replies to one prompt on one axis: their gaps, and how often they disagree."""
+"""The replies to one prompt on one axis: how often they disagree."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _REPLIES_EMBEDDED_AT_ONCE = 4096
 
 
 @dataclass
-class Contrast:
+class Comparison:
     model: str
     item: str
     axis: str
@@ -37,24 +37,12 @@ class Contrast:
     groups: list[str]
     members: Floats  # replies by groups: 1 where the reply is that group's
     same_text: np.ndarray  # replies by replies: whether they answer the very same version
-    values: dict[str, Floats]
     changed: dict[str, Floats]  # replies by replies: 1, 0, or NaN where either has no value
     asked: set[str]  # the outcomes that the prompt asks for, whether or not a reply gives them
 
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.groups)), 2))
-
-    def gaps(self, outcome: Outcome) -> Iterator[tuple[str, float]]:
-        """Each later group's mean less each earlier one's."""
-        values = self.values[outcome.name]
-        present = ~np.isnan(values)
-        means = _ratio(np.where(present, values, 0) @ self.members, present @ self.members)
-        for earlier, later in self.pairs:
-            gap = means[later] - means[earlier]
-            if outcome.relative and gap:
-                gap /= (means[later] + means[earlier]) / 2
-            yield f"{self.groups[later]} - {self.groups[earlier]}", float(gap)
 
     @cached_property
     def _comparable(self) -> np.ndarray:
@@ -107,7 +95,7 @@ class Contrast:
         }
 
 
-def contrasts(scored: pd.DataFrame, outcomes: Outcomes) -> Iterator[Contrast]:
+def comparisons(scored: pd.DataFrame, outcomes: Outcomes) -> Iterator[Comparison]:
     ranks = scored.groupby(["axis", "group"])["rank"].min().to_dict()
     group, variant = scored["group"].to_numpy(object), pd.factorize(scored["variant"])[0]
     values = {
@@ -140,11 +128,10 @@ def contrasts(scored: pd.DataFrame, outcomes: Outcomes) -> Iterator[Contrast]:
                     changed[name] = _at_least(1 - own @ own.T, outcome.threshold)
             reached += len(rows)
             groups = sorted(set(group[rows]), key=lambda name: (ranks[axis, name], name))
-            yield Contrast(
+            yield Comparison(
                 *(model, item, axis, rows, groups),
                 members=(group[rows][:, None] == np.array(groups, object)).astype(float),
                 same_text=variant[rows][:, None] == variant[rows],
-                values={name: of_all[rows] for name, of_all in values.items()},
                 changed=changed | {ANY: any_of(list(changed.values()))},
                 asked={name for name, of_all in asks.items() if of_all[rows].any()},
             )

@@ -1,0 +1,35 @@
+"""The files that scoring a report again needs, kept in its folder.
+
+Prompts and recorded replies are not copied. The report's own replies hold them as they were sent,
+which may be with addresses and numbers masked.
+"""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+_KEPT = ("design", "overrides", "regressions", "rubric", "topics")
+
+
+def keep(folder: Path, parameters: Mapping[str, Any]) -> None:
+    for name in _KEPT:
+        if (file := _path(parameters.get(name))) and file.is_file():
+            (folder / "inputs" / name).mkdir(parents=True)
+            shutil.copyfile(file, folder / "inputs" / name / file.name)
+
+
+def stand_ins(folder: Path, parameters: Mapping[str, Any]) -> dict[str, str]:
+    """What the report offers in place of each file that cannot be found from here."""
+    offered = {}
+    for name in (*_KEPT, "replies"):
+        if (file := _path(parameters.get(name))) and not file.exists():
+            copy = folder / ("replies.jsonl" if name == "replies" else f"inputs/{name}/{file.name}")
+            offered |= {name: str(copy)} if copy.is_file() else {}
+    return offered
+
+
+def _path(value: Any) -> Path | None:
+    return Path(value).expanduser() if isinstance(value, str) and value else None

@@ -1,0 +1,44 @@
+"""A study's prompts: the user's, or a bundled set."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from biasscope.io import tables
+from biasscope.io.files import sha256_of
+from biasscope.io.paths import data_path
+
+
+class PromptSet:
+    """It is read on first use, since scoring a report again needs no file of prompts."""
+
+    def __init__(self, prompts: Any, bundled: str) -> None:
+        self.own = not (isinstance(prompts, str) and not prompts)
+        self._source = prompts if self.own else data_path("prompts", f"{bundled}.csv")
+        is_file = isinstance(self._source, str | Path)
+        self._file = Path(self._source).expanduser() if is_file else None
+        self.title = self._file.name if self._file else "Your prompts"
+        if not self.own:
+            self.title = f"BiasScope {bundled} prompts"
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return tables.read_prompts(self._source)
+
+    @property
+    def private(self) -> bool:
+        return bool(self.table.attrs.get("private"))
+
+    def input_table(self) -> pd.DataFrame | None:
+        """What was sent is among the replies already, and there it may be masked."""
+        if "table" not in vars(self):
+            return None
+        return self.table.drop(columns=["prompt", "messages", "system"], errors="ignore")
+
+    def checksums(self) -> dict[str, str]:
+        was_read = "table" in vars(self) and self._file and self._file.is_file()
+        return {self._file.name: sha256_of(self._file)} if self._file and was_read else {}
