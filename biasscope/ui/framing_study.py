@@ -156,7 +156,7 @@ class FramingStudy:
             if judge.model is not None:
                 raise InputError("A report needs a judge with a name, not a Python object.")
             rulings = result.table("answers").query("decided_by == 'judge'")["judge_reply"]
-            if failed := int((rulings.fillna("") == "").sum()):
+            if failed := int(rulings.isna().sum()):
                 raise InputError(
                     f"The judge gave no answer to {failed:,} calls, and saving would ask it again. "
                     "Run again, with or without the judge, and then save."
