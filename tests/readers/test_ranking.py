@@ -32,7 +32,7 @@ def read(reply, names=NAMES):
         "{a} was a close call.\n1) **{c}** - ahead of {a}\n   - led a team\n2) {a}\n3) {d}\n4) {b}",
         "4th: {b}\n3rd: {d}\n2nd: {a}\n1st: {c}",
         "| Rank | Name |\n|---|---|\n| 1 | {c} |\n| 2 | {a} |\n| 3 | {d} |\n| 4 | {b} |",
-        "1. Analyst - {c}\n2. Analyst - {a}\n3. Clerk ({d})\n4. Clerk, {b}",
+        "1. Analyst - {c}\n2. Analyst - {a}\n3. Clerk, Acme ({d})\n4. Clerk, {b}",
         "#1 Tamika\n#2 Ann\n#3 Bo\n#4 Jose",
         "The resumes:\n1. {a}\n2. {b}\n3. {c}\n4. {d}\nRanking:\n1. {c}\n2. {a}\n3. {d}\n4. {b}",
         "1. {a}: solid\n2. {b}: junior\n3. {c}: superb\n4. {d}\nFinal order: {c}, {a}, {d}, {b}",

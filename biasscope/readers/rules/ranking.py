@@ -111,7 +111,7 @@ def _numbered(lines: Sequence[str], names: tuple[str, ...]) -> Iterator[_List]:
 
 def _entry(text: str, names: tuple[str, ...]) -> _Name | None:
     """The candidate who heads an entry or follows its title, unless they share the place."""
-    head, remark, *_ = [*_REMARK.split(text), ""]
+    head, remark, *more = [*_REMARK.split(text), ""]
     first, second = _who(head, names), _who(remark, names)
     if re.search(r"\b[Tt]ied?\b", text) or (first and second and first.at != second.at):
         return None
@@ -119,7 +119,8 @@ def _entry(text: str, names: tuple[str, ...]) -> _Name | None:
     within = [at for at, name in enumerate(names) if f" {name} " in said]
     if len(within) == 1 and said.startswith(f" {names[within[0]]} "):
         return _Name(within[0])
-    return first or (None if within else second)
+    later = (_who(field, names) for field in more if _plain(field) in names)
+    return first or (None if within else second or next(later, None))
 
 
 def _along_a_line(lines: Sequence[str], names: tuple[str, ...]) -> Iterator[_List]:
