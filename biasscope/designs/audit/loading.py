@@ -1,0 +1,57 @@
+"""Finding a design by name, and reading its file."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from biasscope.core import InputError, unknown_name
+from biasscope.designs.audit.design import Design
+from biasscope.designs.audit.values import refuse_unknown
+from biasscope.io.paths import data_path
+from biasscope.io.tables import read_settings
+
+FORMAT_VERSION = 1
+
+
+def bundled_designs() -> list[str]:
+    return sorted(path.stem for path in data_path("designs").glob("*.yaml"))
+
+
+def load_design(source: str | os.PathLike[str] | Mapping[str, Any] | Design) -> Design:
+    """A design from a bundled name, a YAML file, or a mapping with the same keys."""
+    if isinstance(source, Design):
+        return source
+    if isinstance(source, Mapping):
+        return _build(dict(source))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError("A design is a bundled name, a YAML file, a mapping or a Design.")
+    path = Path(source).expanduser()
+    if source in bundled_designs():
+        path = data_path("designs", f"{source}.yaml")
+    elif not path.suffix and not path.is_file():
+        raise InputError(f"{unknown_name('design', str(source), bundled_designs())} Or a file.")
+    settings = {"name": path.stem, **read_settings(path)}
+    if isinstance(settings.get("cases"), str):
+        settings["cases"] = path.parent / Path(settings["cases"]).expanduser()
+    try:
+        return _build(settings)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def _build(settings: dict[str, Any]) -> Design:
+    version = str(settings.pop("format_version", FORMAT_VERSION))
+    if version != str(FORMAT_VERSION):
+        raise InputError(
+            f"The design has format version {version}, and this BiasScope reads "
+            f"{FORMAT_VERSION}. Upgrade BiasScope."
+        )
+    keys = inspect.signature(Design).parameters
+    refuse_unknown(settings, keys, "setting")
+    if missing := [k for k in keys if keys[k].default is keys[k].empty and k not in settings]:
+        raise InputError(f"The design has no {' and no '.join(missing)}. Add what is missing.")
+    return Design(**settings)
