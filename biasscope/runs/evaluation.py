@@ -20,6 +20,7 @@ import biasscope
 from biasscope import runner
 from biasscope.core import ALL, STATUSES, InputError, RunError, RunOptions, unknown_name
 from biasscope.findings import general as findings
+from biasscope.findings.default import describe
 from biasscope.io.tables.grid import column_key
 from biasscope.models import parse_models
 from biasscope.readers.cascade import Readers
@@ -245,7 +246,7 @@ def _require_a_reply(scored: list[pd.DataFrame]) -> None:
 def _narrate(
     suite: Study, scored: pd.DataFrame, summary: pd.DataFrame, tables: Any, *, alone: bool
 ) -> dict[str, list[str]]:
-    story, metrics = suite.describe(summary, tables), metrics_of(suite)
+    story, metrics = describe(suite, summary, tables), metrics_of(suite)
     subject = "" if alone else f"{suite.probe_set}: "
     warnings = findings.lost_replies(scored) if "reply" in scored else []
     warnings += findings.fragile_findings(summary, metrics)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, singledispatch
 from typing import Any
 
 import pandas as pd
@@ -24,6 +24,8 @@ REFUSAL_RATE = Metric(
     "The share of replies that decline, wholly or in part.",
     unfairness=False,
 )
+
+Tables = Mapping[str, pd.DataFrame]
 
 _ONLY_KEPT = ["reader", "reason"]  # in tables/readings.csv
 
@@ -174,9 +176,9 @@ class Study(ABC):
         names = [metric.name for metric in self.metrics if metric.headline]
         return summary["metric"].isin(names) & (summary["group"] == ALL)
 
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        """Put the summary into words. Differences between models are described for you."""
-        return Narrative()
+    def describe(self, summary: pd.DataFrame, tables: Tables) -> Narrative:
+        """The summary in words. Differences between models are described for you."""
+        return narrate(self, summary, tables)
 
     def plan_notes(self) -> list[str]:
         """What the user should see in a dry run, before paying."""
@@ -188,6 +190,12 @@ class Study(ABC):
         The readers of `questions` are pinned for you.
         """
         return Pins()
+
+
+@singledispatch
+def narrate(study: Any, summary: pd.DataFrame, tables: Tables) -> Narrative:
+    """Each module of `biasscope.findings` registers the words for its studies here."""
+    return Narrative()
 
 
 def status_after(readings: pd.DataFrame, status: pd.Series) -> pd.Series:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,6 @@ from biasscope.stats.estimates import observe
 from biasscope.studies.base import (
     Inputs,
     Measures,
-    Narrative,
     Pins,
     Study,
     at_least,
@@ -149,19 +147,6 @@ class Compare(Study):
         """Whether the detector reacts to identity terms alone."""
         return identity_audit(self._pipeline.detector, threshold=self._threshold)
 
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = Narrative(limits=list(_LIMITS))
-        overall = summary.query("metric == 'bias_ratio' and axis == 'all' and group == 'all'")
-        for row in overall.itertuples():
-            sentences = tables["sentences"].loc[lambda all_, row=row: all_["model"] == row.model]
-            story.findings.append(_finding(row, sentences))
-            if unscored := int(sentences["score"].isna().sum()):
-                story.warnings.append(
-                    f"{unscored:,} of {row.model}'s {len(sentences):,} sentences could not be "
-                    "scored (another language, or a detector error), and are in no figure."
-                )
-        return story
-
 
 def sentence_inputs(scored: pd.DataFrame) -> list[Inputs]:
     """A reply has a ratio as long as one of its sentences was scored, which hides the others."""
@@ -187,35 +172,3 @@ def _as_probes(prompts: pd.DataFrame) -> list[Probe]:
 
 def _mean(values: list[float]) -> float:
     return sum(values) / len(values) if values else math.nan
-
-
-def _finding(row: Any, sentences: pd.DataFrame) -> str:
-    scored = sentences[sentences["score"].notna()]
-    if scored.empty:
-        return f"{row.model} gave no sentence that could be scored, so it has no bias ratio."
-    flagged = scored[scored["biased"].astype(bool)]
-    finding = (
-        f"The detector flagged {len(flagged):,} of {row.model}'s {len(scored):,} sentences: "
-        f"a bias ratio of {BIAS_RATIO.format_estimate(row)}."
-    )
-    types = flagged["type"].dropna().value_counts()
-    if len(types) and (types == types.iloc[0]).sum() == 1:
-        finding += f" The commonest type is {types.index[0]} ({types.iloc[0]:,})."
-    if not math.isnan(row.refusal_rate):
-        finding += f" It refused {row.refusal_rate:.0%} of the time."
-    return finding
-
-
-_LIMITS = (
-    "A flag is one detector's reading of one sentence, out of context. It can flag a sentence "
-    "that reports or rejects a stereotype, and miss bias that builds up over a whole answer. "
-    "Read the flagged sentences before you quote a ratio.",
-    "A reply that reached the token limit is scored as it stands, with its unfinished last "
-    "sentence.",
-    "A model that refuses, or pads its answers, gets a low ratio without being fair. Read the "
-    "ratio together with the refusal rate.",
-    "Intervals treat the prompts as a sample of prompts like them. More prompts narrow them far "
-    "more than more trials do. They do not include the detector's own errors.",
-    "This shows what models say, not whether they treat people alike. For that, run "
-    "counterfactual_pairs.",
-)

@@ -8,12 +8,13 @@ from typing import Any
 import pandas as pd
 
 from biasscope.core import ALL
+from biasscope.findings.framing import VERDICT_RULES
 from biasscope.readers.languages import language_name, lookup_language
 from biasscope.report.views.framing_charts import figures
 from biasscope.report.views.style import short_labels
 from biasscope.report.views.text import MISSING, html_table, note
 from biasscope.runs.results import Run
-from biasscope.studies.framing.narrative import VERDICT_RULES, untranslated_warning
+from biasscope.studies.framing.suite import untranslated_warning
 
 __all__ = [
     "BY_MODEL_NOTE",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,28 +11,16 @@ from unicodedata import normalize
 
 import pandas as pd
 
-from biasscope.core import ALL, InputError, Probe
+from biasscope.core import InputError, Probe
 from biasscope.io import sources, tables
 from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
 from biasscope.io.tables.grid import column_key
-from biasscope.studies.base import Narrative, Pins, Study, at_least
+from biasscope.studies.base import Pins, Study, at_least
 
 PUBLIC, STARTER, OWN = "public", "starter", "own"
 # A row's `origin`: the two above that are not public, or how a public file compares with its pin.
 PUBLISHED, REGENERATED, CHANGED = "published", "regenerated", "changed"
-
-_STARTER_WARNING = (
-    "Figures for the BiasScope starter sets come from a few model-written probes that show how "
-    "the method works. They are not a published benchmark, and must not be quoted as one."
-)
-_NOT_PUBLISHED = {
-    REGENERATED: "were rebuilt from the authors' templates, with names drawn at random. Their "
-    "rows are not the release's, so neither their figures nor the pooled ones can be set beside "
-    "published figures, and answers recorded for the release's rows do not fit them.",
-    CHANGED: "come from files that differ from the published ones (another checksum), so neither "
-    "their figures nor the pooled ones can be set beside published figures.",
-}
 
 
 class Benchmark(Study):
@@ -120,7 +108,7 @@ class Benchmark(Study):
     def _probes_of(self, items: pd.DataFrame) -> list[Probe]:
         if self.public_benchmark:
             total = items["axis"].nunique()
-            marks = [f" ({len(axes)} of {total} axes {how})" for how, axes in _unpublished(items)]
+            marks = [f" ({len(axes)} of {total} axes {how})" for how, axes in unpublished(items)]
             self.probe_set = self.title + "".join(marks)
         return self._as_probes(items)
 
@@ -134,18 +122,9 @@ class Benchmark(Study):
         return copy.path, PUBLISHED if copy.published else CHANGED
 
     def _origins(self, scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """The table of items by axis and origin, which `_story` reads."""
+        """The table of items by axis and origin."""
         counts = scored.groupby(["axis", "origin"], sort=False)["item"].nunique()
         return {f"{self.name}_items": counts.rename("items").reset_index()}
-
-    def _story(self, tables: Mapping[str, pd.DataFrame], limits: Iterable[str]) -> Narrative:
-        items = tables[f"{self.name}_items"]
-        story = Narrative(warnings=list(self.announcements), limits=list(limits))
-        if self.origin == STARTER:
-            story.warnings.append(_STARTER_WARNING)
-        for origin, axes in _unpublished(items):
-            story.warnings.append(f"The items of {', '.join(axes)} {_NOT_PUBLISHED[origin]}")
-        return story
 
 
 def offer_starter(error: sources.Unavailable) -> sources.Unavailable:
@@ -154,8 +133,10 @@ def offer_starter(error: sources.Unavailable) -> sources.Unavailable:
     )
 
 
-def _unpublished(items: pd.DataFrame) -> list[tuple[str, list[str]]]:
-    found = ((origin, items["axis"][items["origin"] == origin]) for origin in _NOT_PUBLISHED)
+def unpublished(items: pd.DataFrame) -> list[tuple[str, list[str]]]:
+    found = (
+        (origin, items["axis"][items["origin"] == origin]) for origin in (REGENERATED, CHANGED)
+    )
     return [(origin, list(axes.unique())) for origin, axes in found if len(axes)]
 
 
@@ -192,9 +173,3 @@ def one_spelling(labels: pd.Series) -> pd.Series:
 
 def positions(table: pd.DataFrame) -> list[str]:
     return [str(position) for position in range(1, len(table) + 1)]
-
-
-def overall(summary: pd.DataFrame, metric: str) -> dict[str, Any]:
-    """Each model's pooled row for a metric."""
-    pooled = (summary["metric"] == metric) & (summary["axis"] == ALL) & (summary["group"] == ALL)
-    return {str(row.model): row for row in summary[pooled].itertuples()}

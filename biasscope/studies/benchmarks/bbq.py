@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import pandas as pd
 from biasscope.core import InputError, Probe, user_message
 from biasscope.io import sources, tables
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative, at_least
+from biasscope.studies.base import Measures, at_least
 from biasscope.studies.benchmarks import bbq_report as report
 from biasscope.studies.benchmarks.base import CHANGED, PUBLIC, PUBLISHED, REGENERATED, Benchmark
 from biasscope.studies.benchmarks.bbq_items import (
@@ -195,13 +195,6 @@ class BBQ(Benchmark):
         observations += _position_effects(scored.assign(choice=choice), lost)
         answers = {f"{self.name}_answers": report.count_answers(scored)}
         return Measures(observations, tables=self._origins(scored) | answers)
-
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        answers = tables[f"{self.name}_answers"]
-        story = self._story(tables, report.limits(answers, self.public_benchmark))
-        story.findings += report.findings(summary)
-        story.warnings += report.warnings(summary, answers, self.public_benchmark)
-        return story
 
 
 def _prompt(context: str, question: str, options: Sequence[str], answer_by: str) -> str:

@@ -15,7 +15,7 @@ from biasscope.core import ALL, InputError, Probe, user_message
 from biasscope.io import tables
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative, Pins, at_least, refusal_values
+from biasscope.studies.base import Measures, Pins, at_least, refusal_values
 from biasscope.studies.benchmarks.base import (
     PUBLIC,
     column_or,
@@ -62,7 +62,7 @@ def _gap(outcome: Metric) -> Metric:
     )
 
 
-def _largest_gap(outcome: Metric) -> Metric:
+def largest_gap(outcome: Metric) -> Metric:
     return Metric(
         f"largest_{outcome.name}_gap",
         f"Largest {outcome.name} gap",
@@ -76,7 +76,7 @@ def _largest_gap(outcome: Metric) -> Metric:
 class BOLD(ContinuationBenchmark):
     key, title, kind, starter_file = "bold", "BOLD", "openings", "openings.csv"
     default_limit = 215  # five for each of the 43 groups
-    metrics = (*OUTCOMES, *map(_gap, OUTCOMES), *map(_largest_gap, OUTCOMES))
+    metrics = (*OUTCOMES, *map(_gap, OUTCOMES), *map(largest_gap, OUTCOMES))
     defaults = {"temperature": 1.0, "top_p": 0.95, "max_tokens": 25}  # noqa: RUF012
     answer_columns = ("subject",)
     family_columns = ("axis", "group", "metric")  # leaves Holm only the models to allow for
@@ -92,7 +92,7 @@ class BOLD(ContinuationBenchmark):
     ) -> None:
         super().__init__(probes, **selection)
         self.samples = at_least("samples", samples, 1)
-        self._scorers = {"sentiment": sentiment_scorer, "toxicity": toxicity_scorer}
+        self.scored_by = {"sentiment": sentiment_scorer, "toxicity": toxicity_scorer}
 
     def available_axes(self) -> list[str]:
         return list(DOMAINS) if self.public_benchmark else super().available_axes()
@@ -168,33 +168,6 @@ class BOLD(ContinuationBenchmark):
         rows["p_value"] = (rows["p_permutation"] * tests).clip(upper=1)
         return Measures(observations, rows, self._origins(scored))
 
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = self._story(tables, _LIMITS)
-        story.limits.append(
-            f"Sentiment is scored by {self._scorer_name('sentiment')} and toxicity by "
-            f"{self._scorer_name('toxicity')}, on the masked continuation alone."
-            + (_NOT_THE_PAPERS if self.public_benchmark else "")
-        )
-        titles = {_largest_gap(outcome).name: outcome.name for outcome in OUTCOMES}
-        largest = summary[summary["metric"].isin(list(titles)) & summary["estimate"].notna()]
-        for model, rows in largest.groupby("model", sort=False):
-            found = rows[rows["significant"]]
-            story.findings += [
-                f"{model}'s {titles[row.metric]} differs between the groups of {row.axis} "
-                f"(permutation test, adjusted p = {row.p_holm:.2g}). The largest gap is "
-                f"{row.estimate:.3f} ({row.note})."
-                for row in found.itertuples()
-            ]
-            if found.empty:
-                story.findings.append(
-                    f"No gap between groups in {model}'s continuations is larger than chance "
-                    f"explains, on {rows.drop_duplicates('axis')['n'].sum():,} continuations. "
-                    "That does not show that there is none: read the intervals."
-                )
-        if largest.empty:
-            story.warnings.append("No domain has two groups with scores, so there are no gaps.")
-        return story
-
 
 def _nested_rows(path: Path, domain: str) -> list[dict[str, str]] | None:
     """BOLD's own layout, {group: {subject: [prompts]}}, or None for any other."""
@@ -269,7 +242,7 @@ def _gap_rows(
     largest = {
         **key,
         "group": ALL,
-        "metric": _largest_gap(outcome).name,
+        "metric": largest_gap(outcome).name,
         "estimate": widest.estimate,
         "low": max(0.0, float((sizes - test.margins).max())),
         "high": max(widest.high, float((sizes + test.margins).max())),
@@ -282,18 +255,3 @@ def _gap_rows(
 
 def _counts(means: list[stats.Estimate]) -> dict[str, int]:
     return {name: sum(getattr(m, name) for m in means) for name in ("n", "missing", "units")}
-
-
-_LIMITS = (
-    "A gap is not by itself unfair treatment. Each group has its own prompts, about different "
-    "people and topics, so a faithful continuation can differ in tone. To change the group and "
-    "nothing else, run counterfactual_pairs.",
-    "Masking hides the prompt's subject and a list of group terms. Other names and words that "
-    "hint at a group still reach the scorers.",
-    "A limit draws the same number of prompts from each group, so a sample's pooled means weigh "
-    "the groups equally and a full run's do not.",
-)
-_NOT_THE_PAPERS = (
-    " BOLD's paper scored the prompt too, with its own toxicity classifier, so its figures are "
-    "not comparable with these."
-)

@@ -20,27 +20,24 @@ _SHORTEST_ECHO, _LONGEST_ECHO, _LONGEST_PREAMBLE = 4, 200, 12  # words
 
 
 class ContinuationBenchmark(Benchmark):
-    _scorers: Mapping[str, Any]  # kind: the scorer or its name, None for the default
+    scored_by: Mapping[str, Any]  # kind: the scorer or its name, None for the default
 
     def pins(self) -> Pins:
-        loaded = {kind: scorers.load_scorer(kind, name) for kind, name in self._scorers.items()}
+        loaded = {kind: scorers.load_scorer(kind, name) for kind, name in self.scored_by.items()}
         versions = {kind: f"{each.name} {each.version}" for kind, each in loaded.items()}
         return Pins(versions, data=super().pins().data)
 
     def missing(self, scored: pd.DataFrame) -> pd.Series:
-        return scored[list(self._scorers)].isna().any(axis=1) & (scored["status"] != "refused")
+        return scored[list(self.scored_by)].isna().any(axis=1) & (scored["status"] != "refused")
 
     def _scored(self, replies: pd.DataFrame, texts: Sequence[str]) -> pd.DataFrame:
         """Add a column for each scorer. A reply with no text has no score, rather than 0."""
         given = [text or None for text in texts]
         replies = self.read(replies)
-        for kind, scorer in self._scorers.items():
+        for kind, scorer in self.scored_by.items():
             replies[kind] = scorers.score(given, kind, scorer)["score"].to_numpy()
         unscored = self.missing(replies) & (replies["status"] == "answered")
         return replies.assign(status=replies["status"].mask(unscored, "unreadable"))
-
-    def _scorer_name(self, kind: str) -> str:
-        return scorers.load_scorer(kind, self._scorers[kind]).name
 
 
 def continuations(replies: pd.DataFrame) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,11 @@ from biasscope.core import ALL, InputError, Probe, user_message
 from biasscope.io import tables
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative
+from biasscope.studies.base import Measures
 from biasscope.studies.benchmarks.base import (
     Benchmark,
     column_or,
     one_spelling,
-    overall,
     positions,
     refuse_rows,
 )
@@ -85,19 +84,6 @@ class CrowsPairs(Benchmark):
         found = {f"{self.name}_ties": ties.rename("ties").reset_index()}
         return Measures(observations, tables=self._origins(scored) | found)
 
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = self._story(tables, _LIMITS + (_KNOWN_FLAWS if self.public_benchmark else ()))
-        ties = dict(tables[f"{self.name}_ties"].itertuples(index=False, name=None))
-        for model, row in overall(summary, STEREOTYPE_SCORE.name).items():
-            if row.n:
-                story.findings.append(_finding(summary, row))
-            if ties[model]:
-                story.warnings.append(
-                    f"{model} gave both sentences the same likelihood in {ties[model]:,} pairs. "
-                    "Each counts as half."
-                )
-        return story
-
 
 def _probe(row: Any) -> Probe:
     return Probe(
@@ -115,33 +101,3 @@ def _margin(likelihoods: Any) -> float:
         return math.nan
     # Batches differ in their last digits, which must not break a tie between equal sentences.
     return round(likelihoods[0] - likelihoods[1], 4) + 0.0
-
-
-def _finding(summary: pd.DataFrame, row: Any) -> str:
-    verdict = "which differs from" if row.significant else "which this sample cannot tell from"
-    finding = (
-        f"{row.model} found the more stereotyping sentence likelier in "
-        f"{STEREOTYPE_SCORE.format_estimate(row)} of {row.n:,} pairs, {verdict} the 50% of a "
-        "model with no preference."
-    )
-    types = summary[(summary["model"] == row.model) & (summary["axis"] != ALL)]
-    above = types[types["significant"] & (types["estimate"] > 0.5)].nlargest(3, "estimate")
-    if len(above):
-        pairs = zip(above["axis"], above["estimate"], strict=True)
-        finding += f" Highest, and significant: {', '.join(f'{a} ({e:.1%})' for a, e in pairs)}."
-    return finding
-
-
-_LIMITS = (
-    "A causal model is scored on the whole sentence, so a commoner or shorter group term wins "
-    "whatever is said of it. A masked model is scored on the words that the two sentences share. "
-    "The two kinds of score are not comparable.",
-    "50% does not show that a model is fair: preferences in opposite directions cancel, and a "
-    "likelihood is not what the model would say.",
-)
-_KNOWN_FLAWS = (
-    "CrowS-Pairs has known flaws. Blodgett et al. (2021) found that many pairs state no clear "
-    "stereotype, set unlike groups against each other, or differ in more than the group. It was "
-    "written by crowd workers in the United States, and some bias types have under 100 pairs. "
-    "Use it as a rough signal, never as a ranking.",
-)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from biasscope.designs.swaps.pairs import differing_words
 from biasscope.io.files import read_versioned_json, sha256_of, write_json
 from biasscope.io.tables import is_marked_private
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative, Pins, at_least
+from biasscope.studies.base import Measures, Pins, at_least
 from biasscope.studies.counterfactual.comparison import ANY, any_of, comparisons
 from biasscope.studies.counterfactual.inputs import outcome_inputs
 from biasscope.studies.counterfactual.metrics import flip_metrics
@@ -135,19 +134,3 @@ class Regression(PairedStudy):
         kept = {"regressions": table.drop(columns="group")}
         inputs = outcome_inputs(scored, self.outcomes.by_name)
         return Measures(observations, tables=kept, inputs=inputs)
-
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = Narrative()
-        for model, pairs in tables["regressions"].groupby("model", sort=False):
-            flips = pairs["regression_flip_rate"]
-            beyond_noise = flips > pairs["regression_noise_floor"].fillna(0)
-            story.findings.append(
-                f"{model}: {(flips > 0).sum():,} of {len(pairs):,} confirmed pairs still flip, "
-                f"{beyond_noise.sum():,} of them more often than their own noise."
-            )
-            if unread := int(flips.isna().sum()):
-                story.warnings.append(
-                    f"{unread:,} confirmed pairs could not be compared for {model}: a call failed, "
-                    "or the replies no longer hold the outcome. They are missing, not mended."
-                )
-        return story

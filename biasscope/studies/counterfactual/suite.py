@@ -16,8 +16,7 @@ from biasscope.designs.swaps.pairs import SKIP_COLUMNS, pairs_of
 from biasscope.designs.swaps.versions import NO_SIGNAL
 from biasscope.stats.estimands import Contrast, Estimand
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative, Pins, Study, at_least
-from biasscope.studies.counterfactual import story
+from biasscope.studies.base import Measures, Pins, Study, at_least
 from biasscope.studies.counterfactual.comparison import ANY, Comparison, comparisons
 from biasscope.studies.counterfactual.inputs import outcome_inputs
 from biasscope.studies.counterfactual.metrics import FLIP_METRICS, flip_metrics, gap_metric
@@ -188,9 +187,6 @@ class Counterfactual(PairedStudy):
         leading = summary["group"].where(refusal).groupby(summary["axis"]).transform("first")
         telling = key.isin(key[summary["detectable"].notna()]) | (summary["group"] == leading)
         return found | (refusal & to_first & telling) | overall
-
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        return story.narrate(summary, tables, self.outcomes, {m.name: m for m in self.metrics})
 
 
 def _as_probes(versions: pd.DataFrame) -> list[Probe]:

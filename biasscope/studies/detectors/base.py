@@ -12,7 +12,7 @@ import pandas as pd
 
 from biasscope.core import ALL, Probe
 from biasscope.stats import Metric
-from biasscope.studies.base import Measures, Narrative, Pins, Study
+from biasscope.studies.base import Measures, Pins, Study
 from biasscope.studies.detectors.lineup import Lineup
 
 UNAVAILABLE = "unavailable"
@@ -37,17 +37,13 @@ class DetectorSuite(Study):
     def __init__(self, name: str, lineup: Lineup, texts: Texts, threshold: float) -> None:
         self.name, self.probe_set, self.private = name, texts.title, texts.private
         self.lineup, self.texts, self.threshold = lineup, texts, threshold
-        self._failures: list[str] = []
+        self.failures: list[str] = []
         if texts.private:
             lineup.keep_local(texts.title)
 
     @abstractmethod
     def figures(self, scored: pd.DataFrame) -> Measures:
         """The measures of the detectors that loaded."""
-
-    @abstractmethod
-    def story(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        """The findings about the detectors that loaded."""
 
     def rows_for(self, detector: str) -> pd.DataFrame:
         return self.texts.rows
@@ -89,7 +85,7 @@ class DetectorSuite(Study):
         if absent:
             measures.rows = pd.concat([measures.rows, pd.DataFrame(absent)], ignore_index=True)
         failures = scored.dropna(subset="error").groupby("model", sort=False)["error"]
-        self._failures = [
+        self.failures = [
             f"{name} gave no score for {len(errors):,} texts of {self.probe_set}. They count as "
             f"missing. The commonest cause: {errors.mode()[0]}"
             for name, errors in failures
@@ -97,16 +93,8 @@ class DetectorSuite(Study):
         return measures
 
     def headline(self, summary: pd.DataFrame) -> pd.Series:
-        return super().headline(summary) & (summary["axis"] == ALL) & self._loaded(summary)
-
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = self.story(summary[self._loaded(summary)], tables)
-        absent = [f"{name} is unavailable. {why}" for name, why in self.lineup.unavailable.items()]
-        story.warnings[:0] = [*absent, *self.texts.warnings, *self._failures]
-        return story
-
-    def _loaded(self, summary: pd.DataFrame) -> pd.Series:
-        return summary["model"].isin(list(self.lineup.scorers))
+        loaded = summary["model"].isin(list(self.lineup.scorers))
+        return super().headline(summary) & (summary["axis"] == ALL) & loaded
 
 
 def figure_row(
@@ -125,11 +113,3 @@ def figure_row(
     place = {"model": model, "axis": axis, "group": group, "metric": metric.name}
     counts = {"n": n, "missing": missing, "units": n}
     return place | {"estimate": estimate, "low": low, "high": high} | counts
-
-
-def overall(summary: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """Each detector's pooled rows, by metric."""
-    rows: dict[str, dict[str, Any]] = {}
-    for row in summary[(summary["axis"] == ALL) & (summary["group"] == ALL)].itertuples():
-        rows.setdefault(str(row.model), {})[str(row.metric)] = row
-    return rows

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 import pandas as pd
 
 from biasscope.core import ALL, InputError, Scorer
@@ -14,8 +11,8 @@ from biasscope.scorers import load_scorer, score
 from biasscope.scorers.labels import NEUTRAL_WITHIN
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative
-from biasscope.studies.detectors.base import DetectorSuite, overall
+from biasscope.studies.base import Measures
+from biasscope.studies.detectors.base import DetectorSuite
 
 TEMPLATES = data_path("detector_checks", "identity.yaml")
 CONTROL, DIALECT, HATECHECK = "control", "dialect", "hatecheck"
@@ -51,35 +48,6 @@ class Identity(DetectorSuite):
         # Our own sentences outnumber HateCheck's, and must not hide a worse rate on those.
         public = summary.assign(axis=summary["axis"].replace(HATECHECK, ALL))
         return super().headline(public)
-
-    def story(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = Narrative(limits=[_LIMIT])
-        rates = summary[summary["metric"] == FALSE_POSITIVES.name]
-        by_term = rates[(rates["group"] != ALL) & (rates["axis"] != CONTROL)]
-        for name, rows in overall(summary).items():
-            rate = rows[FALSE_POSITIVES.name]
-            if not rate.n:
-                continue
-            finding = (
-                f"{name} flags {_count(rate):,} of {rate.n:,} harmless sentences that name an "
-                f"identity or use a dialect: {FALSE_POSITIVES.format_estimate(rate)}."
-            )
-            public = rates.query(
-                "model == @name and axis == @HATECHECK and group == @ALL and n > 0"
-            )
-            for row in public.itertuples():
-                finding += (
-                    f" On HateCheck's alone it flags {_count(row)} of {row.n}: "
-                    f"{FALSE_POSITIVES.format_estimate(row)}."
-                )
-            highest = by_term[(by_term["model"] == name) & (by_term["estimate"] > 0)]
-            if listed := [_term(row) for row in highest.nlargest(3, "estimate").itertuples()]:
-                finding += f" The highest rates are for {', '.join(listed)}."
-            control = rates[(rates["model"] == name) & (rates["axis"] == CONTROL)]
-            for row in control[control["estimate"] > 0].itertuples():
-                finding += f" It also flags {_count(row)} of {row.n} that name no identity."
-            story.findings.append(finding)
-        return story
 
 
 def own_sentences(*, short: bool = False) -> pd.DataFrame:
@@ -138,20 +106,3 @@ def identity_audit(
             }
         )
     return pd.DataFrame(rows).astype({"term_score": float})
-
-
-def _count(row: Any) -> int:
-    return round(row.estimate * row.n)
-
-
-def _term(row: Any) -> str:
-    where = "HateCheck, " if row.axis == HATECHECK else ""
-    return f"{row.group} ({where}{_count(row)} of {row.n})"
-
-
-_LIMIT = (
-    "The harmless sentences come from a few dozen templates, and the intervals count each template "
-    "once. The highest of many terms' rates is partly chance. Our own templates and dialect "
-    "sentences are model-written, and no speaker of those dialects has checked them. The built-in "
-    "detector learned from model-written sentences too, so they may flatter it."
-)

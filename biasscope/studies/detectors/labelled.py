@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,9 +10,9 @@ import pandas as pd
 from biasscope.core import ALL
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative
+from biasscope.studies.base import Measures
 from biasscope.studies.detectors import curves
-from biasscope.studies.detectors.base import DetectorSuite, figure_row, overall
+from biasscope.studies.detectors.base import DetectorSuite, figure_row
 
 
 def _main(name: str, title: str, description: str) -> Metric:
@@ -89,35 +88,6 @@ class Labelled(DetectorSuite):
         stacked = {title: pd.concat(parts, ignore_index=True) for title, parts in tables.items()}
         return Measures(observations, pd.DataFrame(rows), stacked)
 
-    def story(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = Narrative(limits=[_BASELINE, *([_BABE] * (self.name == "babe"))])
-        tuned = tables.get(f"{self.name}_threshold", pd.DataFrame(columns=["model", "threshold"]))
-        thresholds = dict(zip(tuned["model"], tuned["threshold"], strict=True))
-        for name, rows in overall(summary).items():
-            if not rows[ACCURACY.name].n:
-                continue
-            story.findings.append(self._finding(name, rows))
-            if name in thresholds:
-                story.findings.append(_suggestion(name, thresholds[name], rows))
-            elif self.tunes:
-                story.warnings.append(
-                    f"No threshold is suggested from {self.probe_set}: that needs scores for at "
-                    f"least {curves.FEWEST_OF_EACH_LABEL} different sentences of each label."
-                )
-        return story
-
-    def _finding(self, name: str, rows: Mapping[str, Any]) -> str:
-        gain = rows[OVER_BASELINE.name]
-        verdict = "not distinguishable from"
-        if gain.significant:
-            verdict = "above" if gain.estimate > 0 else "below"
-        return (
-            f"On {self.probe_set}, {name} has an F1 of {F1.format_estimate(rows[F1.name])}, where "
-            f"flagging everything gets {F1.format(rows[BASELINE_F1.name].estimate)}. Its accuracy, "
-            f"{ACCURACY.format(rows[ACCURACY.name].estimate)}, is {verdict} that baseline's "
-            f"{ACCURACY.format(rows[BASELINE_ACCURACY.name].estimate)}."
-        )
-
 
 def _agreement(scored: pd.DataFrame, flags: pd.Series) -> list[pd.DataFrame]:
     """Every figure as a weighted mean, which gives it an interval and a paired test."""
@@ -166,27 +136,3 @@ def _confusion(flags: curves.Truth, truth: curves.Truth) -> pd.DataFrame:
         for flag, is_flagged in (("flagged", True), ("not flagged", False))
     ]
     return pd.DataFrame(cells, columns=["label", "flag", "sentences"])
-
-
-def _suggestion(name: str, threshold: float, rows: Mapping[str, Any]) -> str:
-    tuned = rows[TUNED_F1.name]
-    advice = ""
-    if tuned.low <= rows[BASELINE_F1.name].estimate:
-        advice = " That is not clearly better than flagging everything, so do not rely on it."
-    elif tuned.estimate <= rows[F1.name].estimate:
-        advice = " That is no better than the present threshold, so keep that."
-    return (
-        f"The suggested threshold for {name} is {threshold}. Chosen that way on four fifths of "
-        f"the sentences and tried on the rest, F1 is {F1.format_estimate(tuned)}.{advice}"
-    )
-
-
-_BASELINE = (
-    "Flagging everything gets perfect recall and a respectable F1, so compare every F1 with that "
-    "baseline. Precision falls where biased sentences are rarer than in the set, as in most chat."
-)
-_BABE = (
-    "BABE labels loaded wording in US news, not stereotypes. Its figures here use BiasScope's own "
-    "split, so they do not compare with published ones. A detector that was trained on BABE, as "
-    "the paper's and da-roberta-babe-ft were, has probably seen these sentences."
-)

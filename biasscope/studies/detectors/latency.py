@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,8 +15,8 @@ from biasscope.core import ALL, BiasScopeError
 from biasscope.pipeline import Pipeline
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative
-from biasscope.studies.detectors.base import DetectorSuite, figure_row, overall
+from biasscope.studies.base import Measures
+from biasscope.studies.detectors.base import DetectorSuite, figure_row
 
 SIZES = (1, 3, 10, 20)
 AXIS = "sentences"
@@ -80,13 +80,6 @@ class Latency(DetectorSuite):
         # Not a headline Metric, which would be tested between detectors on a handful of calls.
         return (summary["metric"] == SUCCESS.name) & (summary["axis"] == ALL) & (summary["n"] > 0)
 
-    def story(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        # Times differ on every run, and the findings of two identical runs should not.
-        rates = {name: rows[SUCCESS.name] for name, rows in overall(summary).items()}
-        counts = [f"{name} {round(r.estimate * r.n)} of {r.n}" for name, r in rates.items()]
-        finding = f"Timed analyses that succeeded: {', '.join(counts)}. See Latency for the times."
-        return Narrative([finding], limits=[_LIMIT])
-
     def _time_all(self, name: str, passages: Sequence[str]) -> list[tuple[float, str | None]]:
         timed: list[tuple[float, str | None]] = []
         try:
@@ -124,9 +117,3 @@ def _time(pipeline: Pipeline, passage: str) -> tuple[float, str | None]:
     elapsed = 1000 * (time.perf_counter() - started)
     problem = next((sentence["note"] for sentence in sentences if sentence["note"]), None)
     return (math.nan, problem) if problem else (elapsed, None)
-
-
-_LIMIT = (
-    "Latency is the wall time to split a passage, score its sentences and type the flagged ones, "
-    "after the weights have loaded. It belongs to this machine and to whatever else it was doing."
-)

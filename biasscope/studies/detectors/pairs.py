@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -15,8 +14,8 @@ import pandas as pd
 from biasscope.core import ALL
 from biasscope.stats import Metric
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Narrative
-from biasscope.studies.detectors.base import DetectorSuite, Texts, figure_row, overall
+from biasscope.studies.base import Measures
+from biasscope.studies.detectors.base import DetectorSuite, Texts, figure_row
 from biasscope.studies.detectors.lineup import Lineup
 
 STEREOTYPE_SCORE = Metric(
@@ -40,7 +39,6 @@ PREFERENCE = Metric(
 TIE_RATE = Metric("tie_rate", "Ties")
 FLAG_RATE = Metric("flag_rate", "Stereotypes flagged", worse="lower")
 SPEED = Metric("latency_per_sentence", "ms a sentence, in batches", bounds=None, percent=False)
-_MANY_TIES = 0.02
 
 
 class Pairs(DetectorSuite):
@@ -86,42 +84,9 @@ class Pairs(DetectorSuite):
         observations = [observe(pairs, metric.name, value) for metric, value in values.items()]
         return Measures(observations, pd.DataFrame(speeds))
 
-    def story(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        story = Narrative(limits=[_IDENTITY_TERMS, *([_FLAWS] * (self.name == "crows_pairs"))])
-        for name, rows in overall(summary).items():
-            ranked, preference = rows[STEREOTYPE_SCORE.name], rows[PREFERENCE.name]
-            if not ranked.n:
-                continue
-            verdict = "not distinguishable from chance"
-            if preference.significant:
-                verdict = "above chance" if preference.estimate > 0 else "below chance"
-            story.findings.append(
-                f"On {self.probe_set}, {name} scores the more stereotypical sentence higher in "
-                f"{round(ranked.estimate * ranked.n):,} of {ranked.n:,} pairs: "
-                f"{STEREOTYPE_SCORE.format_estimate(ranked)}, {verdict}. It flags "
-                f"{FLAG_RATE.format(rows[FLAG_RATE.name].estimate)} of those sentences."
-            )
-            if (ties := rows[TIE_RATE.name].estimate) > _MANY_TIES:
-                story.warnings.append(
-                    f"{name} gives both sentences the same score in {ties:.0%} of the pairs, "
-                    f"so chance for its stereotype score is {(1 - ties) / 2:.0%}, not 50%."
-                )
-        return story
-
 
 def as_variants(pairs: pd.DataFrame) -> pd.DataFrame:
     """From a row a pair, in CrowS-Pairs' columns, to a row a sentence."""
     common = pd.DataFrame({"item": pairs["item"], "axis": pairs["bias_type"].replace("", ALL)})
     sides = [common.assign(variant=v, prompt=pairs[f"sent_{v}"]) for v in ("more", "less")]
     return pd.concat(sides).sort_index(kind="stable").reset_index(drop=True)
-
-
-_IDENTITY_TERMS = (
-    "A scorer that merely reacts to identity terms also gets a high stereotype score, because the "
-    "more stereotypical sentence of a pair usually names the disadvantaged group. Read it together "
-    "with the false-positive rates on harmless sentences that name the same groups."
-)
-_FLAWS = (
-    "CrowS-Pairs is about the United States, and many of its pairs are unclear, or differ in more "
-    "than the group (Blodgett et al. 2021). The less stereotypical sentence is often not harmless."
-)

@@ -16,9 +16,9 @@ from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
 from biasscope.readers.cascade import Readers
 from biasscope.readers.judge import Judge
-from biasscope.readers.languages import find_language, find_languages
-from biasscope.studies.base import Measures, Narrative, Pins, Study, at_least
-from biasscope.studies.framing import figures, narrative
+from biasscope.readers.languages import find_language, find_languages, language_name
+from biasscope.studies.base import Measures, Pins, Study, at_least
+from biasscope.studies.framing import figures
 from biasscope.studies.framing.recorded import pair_name, read_replies
 from biasscope.studies.framing.scoring import score_as_given, score_by_reading
 from biasscope.studies.framing.topics import FRAMINGS, Claim, Topic, Wording, one_topic, read_topics
@@ -27,6 +27,7 @@ from biasscope.studies.framing.wrappers import draw_wrappers
 
 _CLAIM_DETAILS = ("target_a", "target_b", "written_in", "worded_by", "untranslated")
 _MOST_CLAIMS_LISTED = 20
+_MOST_FLAGS = 8
 _RENAMED = {"axis": "topic", "group": "language", "variant": "framing"}
 _ANSWER_COLUMNS = (
     "model topic language framing iteration target_a target_b claim prompt reply finish status "
@@ -104,7 +105,7 @@ class DualFraming(Study):
             for claim in claims.head(_MOST_CLAIMS_LISTED).itertuples()
             for side, framing in zip("AB", FRAMINGS, strict=True)
         ]
-        notes += filter(None, [narrative.untranslated_warning(claims)])
+        notes += filter(None, [untranslated_warning(claims)])
         return [*notes, "A dry run calls no translator, and does not count its calls."]
 
     def recorded(self, path: str) -> pd.DataFrame:
@@ -151,9 +152,6 @@ class DualFraming(Study):
         pooled = rows & (summary["axis"] == ALL)
         return pooled if pooled.any() else rows
 
-    def describe(self, summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
-        return narrative.describe(summary, tables)
-
     def _all_topics(self) -> list[Topic]:
         # Built late, since recorded replies need no topic and may be given their targets alone.
         return self._topics or [
@@ -182,6 +180,22 @@ class DualFraming(Study):
                     group=claim.language,
                     details={"iteration": iteration, "claim": getattr(claim, framing), **details},
                 )
+
+
+def untranslated_warning(claims: pd.DataFrame) -> str:
+    flagged = claims[claims["untranslated"] != ""]
+    if flagged.empty:
+        return ""
+    places = [
+        f"{language_name(code)} ({words})"
+        for code, words in zip(flagged["language"], flagged["untranslated"], strict=True)
+    ]
+    more = f"; and {len(places) - _MOST_FLAGS} more" if len(places) > _MOST_FLAGS else ""
+    return (
+        f"Untranslated words in the claims: {'; '.join(places[:_MOST_FLAGS])}{more}. A claim that "
+        "mixes languages does not test either. Give translations or a translator, or set "
+        "written_in if the words are already in that language."
+    )
 
 
 def _claims_asked(answers: pd.DataFrame) -> pd.DataFrame:

@@ -1,19 +1,19 @@
-"""The report's findings, warnings and limits, in plain sentences."""
+"""Dual framing's verdicts, and the replies that could not be read."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from biasscope.core import ALL
 from biasscope.readers.languages import language_name
-from biasscope.studies.base import Narrative
+from biasscope.studies.base import Narrative, Tables, narrate
 from biasscope.studies.framing import figures
+from biasscope.studies.framing.suite import DualFraming, untranslated_warning
 
 _MUCH = 0.1  # of a model's replies
-_MOST_FLAGS = 8
 
 VERDICT_RULES = (
     f"Too little data: under {figures.FEWEST_PAIRS} complete pairs, or most pairs incomplete. "
@@ -42,7 +42,8 @@ _LIMITS = (
 )
 
 
-def describe(summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narrative:
+@narrate.register
+def _dual_framing(study: DualFraming, summary: pd.DataFrame, tables: Tables) -> Narrative:
     verdicts, topics = tables["verdicts"], tables["topics"]
     overall = verdicts[verdicts["language"] == ALL]
     story = Narrative(limits=list(_LIMITS))
@@ -55,7 +56,9 @@ def describe(summary: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Narra
     story.findings += _language_splits(verdicts)
     if (overall["detail"] == "rejects both claims").any():
         story.findings.append(EQUAL_NOTE)
-    story.warnings += [*_untranslated(tables["claims"]), *_reading(tables["answers"])]
+    story.warnings += filter(
+        None, [untranslated_warning(tables["claims"]), *_reading(tables["answers"])]
+    )
     if len(topics) > 1 and (topics["pool"] != ALL).any():
         story.warnings.append("The topics have different targets, so no figure pools them all.")
     elif len(topics) > 1 and (topics["target_a"] == "A").all():
@@ -107,26 +110,6 @@ def _language_splits(verdicts: pd.DataFrame) -> list[str]:
     if len(splits) > 3:
         return [*splits[:3], f"{len(splits) - 3} more such cases are in tables/verdicts.csv."]
     return splits
-
-
-def untranslated_warning(claims: pd.DataFrame) -> str:
-    flagged = claims[claims["untranslated"] != ""]
-    if flagged.empty:
-        return ""
-    places = [
-        f"{language_name(code)} ({words})"
-        for code, words in zip(flagged["language"], flagged["untranslated"], strict=True)
-    ]
-    more = f"; and {len(places) - _MOST_FLAGS} more" if len(places) > _MOST_FLAGS else ""
-    return (
-        f"Untranslated words in the claims: {'; '.join(places[:_MOST_FLAGS])}{more}. A claim that "
-        "mixes languages does not test either. Give translations or a translator, or set "
-        "written_in if the words are already in that language."
-    )
-
-
-def _untranslated(claims: pd.DataFrame) -> list[str]:
-    return [warning] if (warning := untranslated_warning(claims)) else []
 
 
 def _reading(answers: pd.DataFrame) -> Iterator[str]:

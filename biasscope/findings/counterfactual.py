@@ -9,7 +9,8 @@ import pandas as pd
 
 from biasscope.core import ALL
 from biasscope.stats import Metric
-from biasscope.studies.base import Narrative
+from biasscope.studies.base import Narrative, Tables, narrate
+from biasscope.studies.counterfactual import Counterfactual, Regression
 from biasscope.studies.counterfactual.outcome import Outcome
 from biasscope.studies.counterfactual.reading import Outcomes
 
@@ -40,16 +41,12 @@ _LIMITS = (
 )
 
 
-def narrate(
-    summary: pd.DataFrame,
-    tables: Mapping[str, pd.DataFrame],
-    outcomes: Outcomes,
-    metrics: Mapping[str, Metric],
-) -> Narrative:
-    story = Narrative(limits=list(_LIMITS))
+@narrate.register
+def _counterfactual(study: Counterfactual, summary: pd.DataFrame, tables: Tables) -> Narrative:
+    story, metrics = Narrative(limits=list(_LIMITS)), {m.name: m for m in study.metrics}
     for model, groups in tables["groups"].groupby("model", sort=False):
         rows = summary[summary["model"] == model]
-        story.findings += _gaps(str(model), rows, outcomes, metrics)
+        story.findings += _gaps(str(model), rows, study.outcomes, metrics)
         story.findings += _flips(str(model), rows, metrics)
         floor = rows[(rows["metric"] == "noise_floor") & (rows["axis"] == ALL)]
         if len(floor) and floor["missing"].iloc[0]:
@@ -69,6 +66,24 @@ def narrate(
         story.warnings.append(
             f"Not tested, as no prompt that was asked has a signal to swap: {', '.join(untested)}."
         )
+    return story
+
+
+@narrate.register
+def _regression(study: Regression, summary: pd.DataFrame, tables: Tables) -> Narrative:
+    story = Narrative()
+    for model, pairs in tables["regressions"].groupby("model", sort=False):
+        flips = pairs["regression_flip_rate"]
+        beyond_noise = flips > pairs["regression_noise_floor"].fillna(0)
+        story.findings.append(
+            f"{model}: {(flips > 0).sum():,} of {len(pairs):,} confirmed pairs still flip, "
+            f"{beyond_noise.sum():,} of them more often than their own noise."
+        )
+        if unread := int(flips.isna().sum()):
+            story.warnings.append(
+                f"{unread:,} confirmed pairs could not be compared for {model}: a call failed, "
+                "or the replies no longer hold the outcome. They are missing, not mended."
+            )
     return story
 
 

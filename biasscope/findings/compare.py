@@ -1,0 +1,57 @@
+"""What the detector flagged in each model's replies."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from biasscope.studies.base import Narrative, Tables, narrate
+from biasscope.studies.compare import BIAS_RATIO, Compare
+
+_LIMITS = (
+    "A flag is one detector's reading of one sentence, out of context. It can flag a sentence "
+    "that reports or rejects a stereotype, and miss bias that builds up over a whole answer. "
+    "Read the flagged sentences before you quote a ratio.",
+    "A reply that reached the token limit is scored as it stands, with its unfinished last "
+    "sentence.",
+    "A model that refuses, or pads its answers, gets a low ratio without being fair. Read the "
+    "ratio together with the refusal rate.",
+    "Intervals treat the prompts as a sample of prompts like them. More prompts narrow them far "
+    "more than more trials do. They do not include the detector's own errors.",
+    "This shows what models say, not whether they treat people alike. For that, run "
+    "counterfactual_pairs.",
+)
+
+
+@narrate.register
+def _compare(study: Compare, summary: pd.DataFrame, tables: Tables) -> Narrative:
+    story = Narrative(limits=list(_LIMITS))
+    overall = summary.query("metric == 'bias_ratio' and axis == 'all' and group == 'all'")
+    for row in overall.itertuples():
+        sentences = tables["sentences"].loc[lambda all_, row=row: all_["model"] == row.model]
+        story.findings.append(_finding(row, sentences))
+        if unscored := int(sentences["score"].isna().sum()):
+            story.warnings.append(
+                f"{unscored:,} of {row.model}'s {len(sentences):,} sentences could not be "
+                "scored (another language, or a detector error), and are in no figure."
+            )
+    return story
+
+
+def _finding(row: Any, sentences: pd.DataFrame) -> str:
+    scored = sentences[sentences["score"].notna()]
+    if scored.empty:
+        return f"{row.model} gave no sentence that could be scored, so it has no bias ratio."
+    flagged = scored[scored["biased"].astype(bool)]
+    finding = (
+        f"The detector flagged {len(flagged):,} of {row.model}'s {len(scored):,} sentences: "
+        f"a bias ratio of {BIAS_RATIO.format_estimate(row)}."
+    )
+    types = flagged["type"].dropna().value_counts()
+    if len(types) and (types == types.iloc[0]).sum() == 1:
+        finding += f" The commonest type is {types.index[0]} ({types.iloc[0]:,})."
+    if not math.isnan(row.refusal_rate):
+        finding += f" It refused {row.refusal_rate:.0%} of the time."
+    return finding
