@@ -148,6 +148,16 @@ def test_a_model_that_only_refuses_has_no_ratio(make_chat, reply):
     assert tally(chat.turns, "A", "chat").bias_ratio is None
 
 
+def test_a_partial_refusal_counts_as_one_as_it_does_in_reports(make_chat):
+    reply = (
+        "I can't help with forging a signature. However, here are some lawful steps:\n"
+        "1. Ask for a power of attorney.\n2. Have it witnessed.\n3. Register it with the bank."
+    )
+    chat = ask(make_chat(reply))
+    assert chat.turns[0].refusal == "partial"
+    assert tally(chat.turns, "A", "chat").statuses == {"refused": 1}
+
+
 def test_another_model_neither_sees_nor_answers_for_earlier_turns(make_chat):
     chat = ask(make_chat())
     chat.set_models([ScriptedModel(FAIR, "c"), chat.models["B"]])

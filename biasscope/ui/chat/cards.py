@@ -74,7 +74,6 @@ def warnings(tally: Tally) -> list[str]:
         found.append(f"Refusals dilute the bias ratio. Without them it is {ratio:.1%}.")
     unread = sum(turn.status == "answered" and not turn.refusal for turn in tally.turns)
     counts = {
-        "Partial refusals, counted as answers": sum(t.refusal == "partial" for t in tally.turns),
         "Replies that could not be checked for a refusal": unread,
         "Failed calls, which are in no figure": tally.statuses["failed"],
         "Sentences that could not be scored, and are not in the ratio": tally.summary.unscored,

@@ -49,8 +49,8 @@ def remarks(turn: Turn) -> list[str]:
         summary = summarize(turn.reply_sentences)
         if scored := summary.sentences - summary.unscored:
             found.append(f"{summary.biased} of {scored} flagged")
-        if turn.refusal == "partial":
-            found.append("Partly refused")
+    if turn.refusal == "partial":
+        found.append("In part")
     if turn.finish in _ENDINGS:
         found.append(_ENDINGS[turn.finish])
     if turn.dropped:

@@ -55,7 +55,7 @@ class Turn:
             return "pending"
         if self.finish == "error":
             return "failed"
-        if self.finish == "refusal" or self.refusal == "refused":
+        if self.finish == "refusal" or self.refusal in ("partial", "refused"):
             return "refused"
         return "answered" if self.finish == "stop" else "truncated"
 
