@@ -21,7 +21,8 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-train: $(READY)  ## rebuild the built-in detector
+train: $(READY)  ## rebuild the refusal classifier and the built-in detector
+	$(BIN)/python -m training.refusal
 	$(BIN)/python -m training
 
 bench: $(READY)  ## measure speed beside its baselines

@@ -1,0 +1,1 @@
+"""Trains the refusal classifier: `python -m training.refusal`. See docs/refusals.md."""
