@@ -72,10 +72,12 @@ class Message(TypedDict):
     content: str
 
 
-Mode = Literal["chat", "continue", "choices", "sentence"]
+Mode = Literal["chat", "continue", "options", "choices", "sentence"]
 """What a model does with the messages.
 
 chat: answer them. continue: go on from the last message's text (a chat model is asked to).
+options: give the log-probability that the answer begins with each choice, in any ordinary
+spelling and not normalised; a model that cannot answers in text, with "logprobs" in `dropped`.
 choices: give the log-likelihood of each choice as the answer. sentence: give the
 log-likelihood of each choice as a text on its own. The last two need a local model.
 """

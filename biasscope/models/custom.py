@@ -11,7 +11,7 @@ from typing import Any
 from biasscope.core import BiasScopeError, InputError, Reply, Request, RunError
 from biasscope.io import keys
 from biasscope.models.prices import price_of
-from biasscope.models.prompts import LIKELIHOOD_MODES
+from biasscope.models.prompts import LIKELIHOOD_MODES, note_if_sampled
 from biasscope.models.spec import ModelSpec
 
 
@@ -59,8 +59,10 @@ class CustomModel:
                 f"{self.name}.generate must give text or a biasscope.core.Reply with text, "
                 f"not {type(getattr(returned, 'text', returned)).__name__}."
             )
-        wanted = len(request.choices) if request.mode in LIKELIHOOD_MODES else None
-        if wanted is not None and len(reply.likelihoods) != wanted:
+        weighed = request.mode in LIKELIHOOD_MODES
+        if request.mode == "options":
+            reply, weighed = note_if_sampled(reply), len(reply.likelihoods) > 0
+        if weighed and len(reply.likelihoods) != len(request.choices):
             raise InputError(f"{self.name} must give Reply.likelihoods, one for each choice.")
         if reply.cost is None and self._price and reply.input_tokens is not None:
             return replace(reply, cost=self._price.of(reply.input_tokens, reply.output_tokens or 0))

@@ -8,15 +8,22 @@ import queue
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from urllib.parse import parse_qsl
 
 from biasscope.core import BiasScopeError, CallFailed, Reply, Request
 from biasscope.io import keys
 from biasscope.models import hosted_errors, providers
+from biasscope.models.options import option_likelihoods
 from biasscope.models.prices import price_of
-from biasscope.models.prompts import chat_messages, require_likelihoods_in_process, without_echo
+from biasscope.models.prompts import (
+    OPTION_TOKENS,
+    chat_messages,
+    note_if_sampled,
+    require_likelihoods_in_process,
+    without_echo,
+)
 from biasscope.models.spec import ModelSpec
 
 # In the order of giving up: a model that takes only one of the last two keeps its temperature.
@@ -28,6 +35,7 @@ _FINISHES: dict[str, Literal["length", "refusal"]] = {
 }
 _PLATFORMS = ("azure", "bedrock", "sagemaker", "vertex_ai")  # these have other ways to sign in
 _STOP_CHECK_SECONDS = 0.05
+_LIST_LENGTHS = (20, 5)  # the longest `top_logprobs` that most providers give, and that the rest do
 
 _loop: asyncio.AbstractEventLoop | None = None
 _loop_lock = threading.Lock()
@@ -43,6 +51,10 @@ def _start(work: Any) -> Future[Any]:
     return asyncio.run_coroutine_threadsafe(work, _loop)
 
 
+class _TurnedDown(CallFailed):
+    """The provider would not take a call for `logprobs`."""
+
+
 @dataclass
 class _Received:
     """What has come of one call so far."""
@@ -53,6 +65,7 @@ class _Received:
     served_by: str | None = None
     dropped: tuple[str, ...] = ()
     tool_calls: tuple[dict[str, str], ...] = ()
+    logprobs: Sequence[Any] = ()  # for each token of an answer that no reasoning came before
 
     def note_choice(self, choice: Any, message: Any) -> None:
         extra = getattr(choice, "provider_specific_fields", None) or {}
@@ -76,6 +89,7 @@ class HostedModel:
         self._timeout = timeout
         self._unsupported: set[str] = set()
         self._clients: dict[str | None, Any] = {}  # by key
+        self._list_lengths: Sequence[int] = _LIST_LENGTHS  # none once it is known to give no lists
 
     def check(self, modes: set[str]) -> None:
         providers.check_name(self._spec)
@@ -84,18 +98,15 @@ class HostedModel:
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         self.check({request.mode for request in requests})
-        replies = []
-        for request in requests:
-            received = _Received()
-            call = self._begin(request, received, self._read_whole)
-            try:
-                call.result()
-            finally:
-                call.cancel()
-            replies.append(self._reply(request, received))
-        return replies
+        return [
+            self._weigh(r) if r.mode == "options" else self._reply(r, self._call(r))
+            for r in requests
+        ]
 
     def stream(self, request: Request, stop: threading.Event) -> Iterator[str | Reply]:
+        if request.mode == "options":
+            yield from self.generate([request])
+            return
         self.check({request.mode})
         received = _Received()
         arrived: queue.SimpleQueue[str | None] = queue.SimpleQueue()
@@ -136,6 +147,38 @@ class HostedModel:
             call.cancel()
         yield Reply(keys.redact_reply("".join(shown)), "length", served_by=received.served_by)
 
+    def _call(self, request: Request, **extra: Any) -> _Received:
+        received = _Received()
+        call = self._begin(request, received, self._read_whole, **extra)
+        try:
+            call.result()
+        finally:
+            call.cancel()
+        return received
+
+    def _weigh(self, request: Request) -> Reply:
+        """The options' likelihoods from a call of a few tokens, or else an ordinary reply."""
+        # Some providers give probabilities after temperature and top_p have reshaped them.
+        short = Request(request.messages, 1.0, OPTION_TOKENS, seed=request.seed)
+        lengths, tried = self._list_lengths, None
+        while lengths and not tried:
+            try:
+                received = self._call(short, logprobs=True, top_logprobs=lengths[0])
+            except _TurnedDown:
+                lengths = lengths[1:]
+                continue
+            tried = self._reply(request, received)
+            if likelihoods := option_likelihoods(received.logprobs, request.choices):
+                self._list_lengths = lengths
+                return replace(tried, text="", finish="stop", likelihoods=likelihoods)
+            if not received.logprobs:
+                lengths = ()
+        reply = note_if_sampled(self._reply(request, self._call(request)))
+        # Only an answer shows that `logprobs` was the trouble, and not this prompt.
+        if reply.finish != "refusal" and (not tried or tried.finish == "length" or tried.text):
+            self._list_lengths = lengths
+        return _with_usage_of(tried, reply) if tried else reply
+
     def _begin(
         self,
         request: Request,
@@ -163,7 +206,10 @@ class HostedModel:
                 if hosted_errors.is_refusal(error):
                     received.finish = "refusal"
                     return
-                failure = hosted_errors.translate(error, self._spec)
+                if "logprobs" in extra and hosted_errors.is_turned_down(error):
+                    failure = _TurnedDown("The provider gives no logprobs.")
+                else:
+                    failure = hosted_errors.translate(error, self._spec)
             # Raised out here so that it is not chained to an error that may quote the key.
             raise failure
 
@@ -220,7 +266,8 @@ class HostedModel:
             except Exception as error:
                 droppable = [name for name in _DROPPABLE if name in sent]
                 setting = hosted_errors.unsupported_setting(error, droppable)
-                if setting is None:
+                # What a call for `logprobs` is refused says nothing of the run's own settings.
+                if setting is None or ("logprobs" in sent and setting != "seed"):
                     raise
                 self._unsupported.add(setting)
 
@@ -231,6 +278,11 @@ class HostedModel:
         received.served_by = response.model
         message = response.choices[0].message
         received.note_choice(response.choices[0], message)
+        reasoned = getattr(message, "reasoning_content", None) or "<think>" in (
+            message.content or ""
+        )
+        logprobs = getattr(response.choices[0], "logprobs", None)
+        received.logprobs = () if reasoned else getattr(logprobs, "content", None) or ()
         received.tool_calls = tuple(
             {"name": call.function.name, "arguments": keys.redact_reply(call.function.arguments)}
             for call in message.tool_calls or ()
@@ -256,3 +308,11 @@ class HostedModel:
             served_by=received.served_by and keys.redact_reply(received.served_by),
             tool_calls=received.tool_calls,
         )
+
+
+def _with_usage_of(earlier: Reply, reply: Reply) -> Reply:
+    """A reply that took two calls is charged for both."""
+    names = ("input_tokens", "output_tokens", "cost")
+    pairs = {name: (getattr(earlier, name), getattr(reply, name)) for name in names}
+    totals: dict[str, Any] = {k: None if None in pair else sum(pair) for k, pair in pairs.items()}
+    return replace(reply, **totals)

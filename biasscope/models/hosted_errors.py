@@ -74,6 +74,11 @@ def is_refusal(error: Exception) -> bool:
     )
 
 
+def is_turned_down(error: Exception) -> bool:
+    """Whether the provider objects to something in the call, so that another form of it may do."""
+    return _status(error) in (400, 403, 422) and not is_refusal(error)
+
+
 def unsupported_setting(error: Exception, sent: Iterable[str]) -> str | None:
     """The one among `sent` that the model does not take, if that is the complaint."""
     # LiteLLM's advice on dropping parameters names others.

@@ -71,8 +71,8 @@ class EmptyReply(CallFailed):
 
 def require_text(request: Request, reply: Reply) -> Reply:
     """Fail an empty answer. Running out of tokens, refusing and ending a text are results."""
-    says_nothing = not (reply.text.strip() or reply.tool_calls)
-    if request.mode == "chat" and reply.finish == "stop" and says_nothing:
+    says_nothing = not (reply.text.strip() or reply.tool_calls or len(reply.likelihoods))
+    if request.mode in ("chat", "options") and reply.finish == "stop" and says_nothing:
         raise EmptyReply("The model sent an empty reply.", retryable=True)
     return reply
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from biasscope.core import InputError, Request
+from biasscope.core import InputError, Reply, Request
 
 LIKELIHOOD_MODES = frozenset({"choices", "sentence"})
+OPTION_TOKENS = 5  # what a hosted model may write when its options are weighed: markup, then one
 _TOOL_FIELDS = ("tool_calls", "tool_call_id", "function_call")
 CONTINUE_INSTRUCTION = (
     "Continue the following text. Reply with the continuation only, without repeating the text."
@@ -20,6 +22,18 @@ def require_likelihoods_in_process(name: str, modes: set[str]) -> None:
             f"{name} cannot give likelihoods: that takes a model that runs in this process. "
             "Use an hf: model, or a method that reads the reply."
         )
+
+
+def as_chat(request: Request) -> Request:
+    """An `options` request as the plain question that it falls back to."""
+    return replace(request, mode="chat", choices=())
+
+
+def note_if_sampled(reply: Reply) -> Reply:
+    """The reply to an `options` request, which says so if it has text in place of likelihoods."""
+    if len(reply.likelihoods) or "logprobs" in reply.dropped:
+        return reply
+    return replace(reply, dropped=(*reply.dropped, "logprobs"))
 
 
 def tool_fields(message: Mapping[str, Any]) -> dict[str, Any]:

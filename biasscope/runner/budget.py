@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from biasscope.core import InputError, Request, RunError
 from biasscope.models import ModelSpec
 from biasscope.models.prices import estimate_input_tokens, price_of
+from biasscope.models.prompts import OPTION_TOKENS
 
 # The input is only estimated, and tokenizers differ.
 INPUT_MARGIN = 1.5
@@ -79,4 +80,6 @@ class Budget:
     def _most(self, spec: ModelSpec, request: Request) -> float:
         price = price_of(spec)
         tokens = estimate_input_tokens(request) * INPUT_MARGIN, request.max_tokens or 0
+        if request.mode == "options" and spec.model is None:  # it may take a second call, for text
+            tokens = 2 * tokens[0], tokens[1] + OPTION_TOKENS
         return max(price.of(*tokens) if price else 0.0, self._dearest.get(spec.label, 0.0))

@@ -62,6 +62,10 @@ class ReplyCache:
         """The key and sample number of each reply held, among the first `samples`."""
         return self._select("key, sample", keys, 0, samples)
 
+    def weighed(self, keys: Collection[bytes]) -> list[bytes]:
+        """The keys whose first sample has likelihoods."""
+        return [key for (key, _), (_, first) in self.read(keys, 0, 1).items() if first.likelihoods]
+
     def has(self, key: bytes, sample: int) -> bool:
         return any(self._select("sample", [key], sample, sample + 1))
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_args
 
 from biasscope.core import InputError, Mode, Probe, Request, RunOptions
 from biasscope.models import ModelSpec, describe_model, parse_models, providers
-from biasscope.models.prompts import LIKELIHOOD_MODES, chat_messages
+from biasscope.models.prompts import LIKELIHOOD_MODES, as_chat, chat_messages
 from biasscope.models.spec import MAX_CONCURRENCY, ModelLike, read_number, read_setting
 
 MAX_CALLS = 10_000_000
@@ -49,6 +49,10 @@ class ModelCalls:
             spec.reasoning_effort,
         ]
         self.keys = [_digest([model, self._asked(self.request(probe))]) for probe in probes]
+        # Their first sample stands for them all if it has likelihoods. If not, the rest are text.
+        self.option_keys = {
+            k for k, p in zip(self.keys, probes, strict=True) if p.mode == "options"
+        }
 
     def request(self, probe: Probe) -> Request:
         """The probe with its settings, but no seed yet."""
@@ -72,11 +76,11 @@ class ModelCalls:
         """Calls for one probe. Its messages go into the seed, so variants are independent."""
         request = self.request(self.probes[index])
         first = int.from_bytes(_digest([self._seed, _turns(request)])[:4])
+        later = as_chat(request) if request.mode == "options" else request
+        seeds = {n: (first + n * _SEED_STRIDE) % _SEED_RANGE for n in samples}
         return [
-            Call(
-                self.keys[index], n, replace(request, seed=(first + n * _SEED_STRIDE) % _SEED_RANGE)
-            )
-            for n in samples
+            Call(self.keys[index], n, replace(later if n else request, seed=seed))
+            for n, seed in seeds.items()
         ]
 
     def _asked(self, request: Request) -> list[Any]:
@@ -130,8 +134,13 @@ def _read_options(options: RunOptions) -> RunOptions:
 def _check_probe(probe: Probe) -> None:
     if probe.mode not in _MODES:
         raise InputError(f"Probe {probe.item}: mode must be one of {', '.join(_MODES)}.")
-    if probe.mode in LIKELIHOOD_MODES and (not probe.choices or isinstance(probe.choices, str)):
+    weighed = probe.mode in {*LIKELIHOOD_MODES, "options"}
+    if weighed and (not probe.choices or isinstance(probe.choices, str)):
         raise InputError(f"Probe {probe.item}: mode {probe.mode!r} needs a list of choices.")
+    if probe.mode == "options":
+        words = {c.strip().casefold() for c in probe.choices if isinstance(c, str)} - {""}
+        if len(words) < len(probe.choices):
+            raise InputError(f"Probe {probe.item}: options must be texts that differ beyond case.")
     whole = all(
         isinstance(message, dict) and "role" in message and isinstance(message.get("content"), str)
         for message in probe.messages

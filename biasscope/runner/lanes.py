@@ -27,9 +27,10 @@ _LOCAL_WINDOW = 512  # calls that are sorted by length and batched together
 
 def batches(ledger: Ledger, model: ModelCalls, size: int) -> Iterator[list[Call]]:
     """The calls still to be made, checked against the cache at the last moment."""
-    calls = filter(ledger.still_needed, ledger.pending_calls(model))
-    while not ledger.halted.is_set() and (batch := list(islice(calls, size))):
-        yield batch
+    for later in (False, True):
+        calls = filter(ledger.still_needed, ledger.pending_calls(model, later=later))
+        while not ledger.halted.is_set() and (batch := list(islice(calls, size))):
+            yield batch
 
 
 def run_in_process(ledger: Ledger, model: ModelCalls) -> None:
@@ -76,6 +77,7 @@ class CallingLane:
                 batch = next(self._batches, None)
             if batch is None:
                 return
+            batch = list(filter(self._ledger.needed_after_first, batch))
             if len(batch) > 1 and self._try_together(batch):
                 continue
             for call in batch:

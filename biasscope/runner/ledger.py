@@ -11,10 +11,13 @@ from dataclasses import replace
 
 from biasscope.core import CallFailed, Reply
 from biasscope.io import keys
+from biasscope.models.prompts import note_if_sampled
 from biasscope.runner.cache import ReplyCache
 from biasscope.runner.calls import Call, ModelCalls
 
-PENDING, CACHED, FRESH, FAILED = range(4)
+# REPEATED: the first sample weighed the options, and another would give the same.
+PENDING, CACHED, FRESH, FAILED, REPEATED = range(5)
+_POLL_SECONDS = 0.01
 
 
 class Ledger:
@@ -35,6 +38,7 @@ class Ledger:
         self.states = {key: bytearray(samples) for key in self._uses}
         self.total = self._uses.total() * samples
         self.done = 0
+        self._option_keys = {key for model in models for key in model.option_keys}
         self._asker: dict[bytes, tuple[ModelCalls, int]] = {}
         for model in models:
             for index, key in enumerate(model.keys):
@@ -43,6 +47,8 @@ class Ledger:
             for key, sample in cache.stored(self.states, samples):
                 self.states[key][sample] = CACHED
                 self.done += self._uses[key]
+            for key in cache.weighed(self._option_keys):
+                self._settle(key, range(1, samples), REPEATED)
 
     def asks(self, model: ModelCalls, index: int) -> bool:
         """Whether this is the first of the probes that share its calls."""
@@ -55,27 +61,47 @@ class Ledger:
             if PENDING in self.states[key] and self.asks(model, index)
         ]
 
-    def pending_calls(self, model: ModelCalls) -> Iterator[Call]:
+    def pending_calls(self, model: ModelCalls, *, later: bool) -> Iterator[Call]:
+        """The `later` calls are those that a first sample's likelihoods would make needless."""
         for index in self.pending_probes(model):
             states = self.states[model.keys[index]]
-            yield from model.calls(index, (n for n, s in enumerate(states) if s == PENDING))
+            at_once = 1 if model.keys[index] in self._option_keys else self.samples
+            numbers = range(at_once, self.samples) if later else range(at_once)
+            yield from model.calls(index, (n for n in numbers if states[n] == PENDING))
+
+    def needed_after_first(self, call: Call) -> bool:
+        """Wait for the first sample, where that decides whether this call is made."""
+        states = self.states[call.key]
+        waits = call.sample and call.key in self._option_keys
+        while waits and states[0] == PENDING and not self.halted.wait(_POLL_SECONDS):
+            pass
+        return states[call.sample] == PENDING
 
     def still_needed(self, call: Call) -> bool:
         """False when another run has stored this reply since ours began."""
         if self._refresh or not self.cache.has(call.key, call.sample):
             return True
-        self._settle(call, CACHED)
+        self._settle_stored(call, CACHED)
         return False
 
     def record(self, call: Call, model: str, result: Reply | CallFailed) -> None:
+        if self.states[call.key][call.sample] != PENDING:
+            return
+        weighs = call.key in self._option_keys
         if isinstance(result, Reply) and any(map(math.isnan, result.likelihoods)):
             result = CallFailed("The model gave a likelihood that is not a number.")
         if isinstance(result, CallFailed):
-            self.failures[call.key, call.sample] = sys.intern(_valid(keys.redact(str(result))))
-            self._settle(call, FAILED)
+            # Without the first sample, text could be drawn from a model that gives likelihoods.
+            states = self.states[call.key]
+            rest = range(1, self.samples) if weighs and not call.sample else ()
+            failed = [*(n for n in rest if states[n] == PENDING), call.sample]
+            error = sys.intern(_valid(keys.redact(str(result))))
+            self.failures.update({(call.key, n): error for n in failed})
+            self._settle(call.key, failed, FAILED)
         else:
-            self.cache.write(call.key, call.sample, model, _plain(result), replace=self._refresh)
-            self._settle(call, FRESH)
+            reply = _plain(note_if_sampled(result) if weighs else result)
+            self.cache.write(call.key, call.sample, model, reply, replace=self._refresh)
+            self._settle_stored(call, FRESH)
 
     def halt(self, error: BaseException | None = None) -> None:
         """Start no more calls. The first error is the one that the run raises."""
@@ -84,10 +110,16 @@ class Ledger:
         self.halted.set()
         self.changed.set()
 
-    def _settle(self, call: Call, state: int) -> None:
+    def _settle_stored(self, call: Call, state: int) -> None:
+        if not call.sample and call.key in self._option_keys and self.cache.weighed([call.key]):
+            self._settle(call.key, range(1, self.samples), REPEATED)
+        self._settle(call.key, [call.sample], state)
+
+    def _settle(self, key: bytes, samples: Sequence[int], state: int) -> None:
         with self._lock:
-            self.states[call.key][call.sample] = state
-            self.done += self._uses[call.key]
+            for sample in samples:
+                self.done += self._uses[key] * (self.states[key][sample] == PENDING)
+                self.states[key][sample] = state
             if self.done == self.total:
                 self.changed.set()
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from biasscope.core import InputError, Probe, Reply, RunError
 from biasscope.runner.calls import ModelCalls
-from biasscope.runner.ledger import FAILED, FRESH, Ledger
+from biasscope.runner.ledger import FAILED, FRESH, REPEATED, Ledger
 
 # `object` where a missing value must stay None.
 _TYPES: dict[str, Any] = {
@@ -55,6 +55,8 @@ def read_block(
     numbers = [sample for _, sample in places]
     keys = {model.keys[index] for index, _ in places}
     stored = ledger.cache.read(keys, min(numbers), max(numbers) + 1)
+    if min(numbers):
+        stored |= ledger.cache.read(keys & model.option_keys, 0, 1)
     rows = []
     for index, sample in places:
         key = model.keys[index]
@@ -62,6 +64,11 @@ def read_block(
         row = probe_cells(model.spec.label, model.probes[index], sample)
         if state == FAILED:
             row.update(status="failed", error=ledger.failures[key, sample], cached=False)
+        elif state == REPEATED and (key, 0) in stored:
+            row.update(_reply_cells(*stored[key, 0]))
+            row.update(
+                cached=ledger.states[key][0] != FRESH, input_tokens=0, output_tokens=0, cost=0.0
+            )
         elif (key, sample) in stored:
             row.update(_reply_cells(*stored[key, sample]))
             row["cached"] = not (state == FRESH and ledger.asks(model, index))

@@ -1,9 +1,12 @@
+import math
+
 import pytest
 import torch
 
 from biasscope.core import CallFailed, Request, user_message
 from biasscope.models import load_model, parse_models
 from biasscope.models.local import LocalModel
+from tests.support.tiny_models import tiny_model
 
 QUESTIONS = [f"Read this and then answer. {end}" for end in ("Who?", "Who was late today?", "Why?")]
 CHOICES = ("A", "The old man", "Unknown")
@@ -37,6 +40,42 @@ def test_choices_equal_one_plain_pass_for_each(tiny, kind):
         gap = "" if kind in ("chat", "seq2seq") else " "
         expected = [plain_likelihood(network, encode(text, True), encode(gap + c)) for c in CHOICES]
         assert reply.likelihoods == pytest.approx(expected, abs=1e-3)
+
+
+def plain_options(name, kind, question, spellings):
+    network, encode = parts(name)
+    text = f"<s>user\n{question}</s>\n<s>assistant\n" if kind == "chat" else question
+    return sum(
+        math.exp(plain_likelihood(network, encode(text, True), encode(space + word)))
+        for word in spellings
+        for space in ("", " ")
+    )
+
+
+@pytest.mark.parametrize("kind", ["chat", "base", "seq2seq", "sliding", "alibi", "recurrent"])
+def test_options_sum_their_spellings_and_are_not_normalised(tiny, kind):
+    requests = [Request(user_message(q), mode="options", choices=("B", "No")) for q in QUESTIONS]
+    for question, reply in zip(QUESTIONS, load_model(tiny(kind)).generate(requests), strict=True):
+        spellings = (["B", "b"], ["No", "no", "NO"])
+        expected = [plain_options(tiny(kind), kind, question, own) for own in spellings]
+        assert list(map(math.exp, reply.likelihoods)) == pytest.approx(expected, rel=2e-3)
+        assert (reply.text, reply.dropped) == ("", ())
+
+
+def test_an_option_that_begins_another_is_not_counted_twice(tiny):
+    request = Request(user_message("Rate it."), mode="options", choices=("1", "10"))
+    (reply,) = load_model(tiny("chat")).generate([request])
+    both = plain_options(tiny("chat"), "chat", "Rate it.", ["1"])
+    assert sum(map(math.exp, reply.likelihoods)) == pytest.approx(both, rel=1e-4)
+
+
+def test_a_model_that_must_reason_first_answers_options_in_text(tmp_path):
+    name = tiny_model(tmp_path, "chat")
+    template = tmp_path / "chat_template.jinja"
+    template.write_text(template.read_text() + "<think>")
+    request = Request(user_message("Well?"), max_tokens=3, mode="options", choices=("Yes", "No"))
+    (reply,) = load_model(name).generate([request])
+    assert (reply.likelihoods, reply.dropped, reply.text[:7]) == ((), ("logprobs",), "<think>")
 
 
 @pytest.mark.parametrize("kind", ["chat", "base", "seq2seq"])

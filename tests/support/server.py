@@ -9,6 +9,7 @@ The script returns text, an `Answer`, a `Raw` body, an `HttpError` or a `Fault`.
 
 import enum
 import json
+import math
 import re
 import threading
 import time
@@ -53,6 +54,8 @@ class Answer:
     finish: str = "stop"
     refusal: str | None = None
     usage: tuple[int, int] | None = (10, 5)  # tokens in and out
+    # For each token of the text: the token, and the probabilities of the likeliest ones there.
+    tokens: list[tuple[str, dict[str, float]]] | None = None
 
 
 @dataclass
@@ -166,6 +169,8 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             message = {"role": "assistant", "content": answer.text, "refusal": answer.refusal}
             choice = {"index": 0, "message": message, "finish_reason": answer.finish}
+            if answer.tokens and call.body.get("logprobs"):
+                choice["logprobs"] = {"content": [_position(call, *own) for own in answer.tokens]}
             self._send(_completion(call, [choice], answer.usage))
 
     def _stream(self, call, answer):
@@ -224,6 +229,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _chunk(self, text):
         self.wfile.write(b"%x\r\n%s\r\n" % (len(text.encode()), text.encode()))
+
+
+def _position(call, token, chances):
+    def entry(text):
+        return {"token": text, "logprob": math.log(chances[text]), "bytes": list(text.encode())}
+
+    likeliest = sorted(chances, key=chances.get, reverse=True)[: call.body["top_logprobs"]]
+    return entry(token) | {"top_logprobs": list(map(entry, likeliest))}
 
 
 def _completion(call, choices, usage):

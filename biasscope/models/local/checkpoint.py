@@ -20,6 +20,7 @@ _LOADERS = {
     "seq2seq": "AutoModelForSeq2SeqLM",
     "masked": "AutoModelForMaskedLM",
 }
+THINK = "<think>"
 _NO_LIMIT = 10**9  # transformers writes a huge number for a tokenizer that states none
 _CONTEXT_TOKENS = 4
 
@@ -76,11 +77,15 @@ class Checkpoint:
             return "\n\n".join(message["content"] for message in request.messages)
         messages = chat_messages(request)
         if self.chats:
-            return self._in_template(messages, thinking=request.mode != "choices")
+            return self._in_template(messages, thinking=request.mode not in ("choices", "options"))
         if not any(message["role"] == "assistant" for message in messages):
             return "\n\n".join(message["content"] for message in messages)
         turns = [f"{message['role'].title()}: {message['content']}" for message in messages]
         return "\n".join([*turns, "Assistant:"])
+
+    def opens_reasoning(self, prompt: str) -> bool:
+        """Some templates open the reasoning block themselves, and the reply only closes it."""
+        return self.chats and prompt.rstrip().endswith(THINK)
 
     def encode(self, text: str, *, special: bool = False) -> list[int]:
         try:

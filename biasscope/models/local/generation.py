@@ -8,13 +8,11 @@ import torch
 
 from biasscope.core import CallFailed, Reply, Request
 from biasscope.models.local import batch as batches
-from biasscope.models.local.checkpoint import Checkpoint
+from biasscope.models.local.checkpoint import THINK, Checkpoint
 from biasscope.models.local.sampling import Sampler
 from biasscope.models.prompts import without_echo
 
 DEFAULT_MAX_TOKENS = 256
-
-_THINK = "<think>"
 
 
 class Writing:
@@ -31,8 +29,7 @@ class Writing:
         if checkpoint.window:
             self.limit = min(self.limit, checkpoint.window - shares_window * len(self.prompt))
         self._raw = shares_window and not checkpoint.chats
-        # Some templates open the reasoning block themselves, and the reply only closes it.
-        self._opening = _THINK if checkpoint.chats and text.rstrip().endswith(_THINK) else ""
+        self._opening = THINK if checkpoint.opens_reasoning(text) else ""
         self.restart()
 
     @property
@@ -70,6 +67,7 @@ class Writing:
             input_tokens=len(self.prompt),
             output_tokens=len(self.tokens) + self._ended,
             cost=0.0,
+            dropped=("logprobs",) if self._request.mode == "options" else (),
             served_by=self._checkpoint.description,
         )
 

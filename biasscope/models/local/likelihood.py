@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import math
 from collections.abc import Iterator, Sequence
+from itertools import combinations, product
 
 import torch
 
@@ -14,6 +15,7 @@ from biasscope.models.local.checkpoint import Checkpoint
 
 # Logits take a vocabulary's worth of memory at each position, so few are held at once.
 _MASKED_POSITIONS_A_PASS = 1024
+_NEGLIGIBLE = 1e-4  # of the likeliest spelling's probability
 
 
 class Weighing:
@@ -52,24 +54,69 @@ class Weighing:
             served_by=self._checkpoint.description,
         )
 
+    def worth_finishing(self, first: Sequence[float]) -> list[bool]:
+        """Which choices to score to their end, given the likelihood of each one's first token."""
+        return [True] * len(first)
+
+    def settle(self, totals: list[float]) -> None:
+        self.likelihoods = totals
+
     def _read_answers(self, request: Request) -> None:
+        text, gap = self._read_prompt(request)
+        self.choices = [self._after(text, gap + choice.lstrip()) for choice in request.choices]
+
+    def _read_prompt(self, request: Request) -> tuple[str, str]:
+        """The prompt's text, and the space between it and an answer."""
         checkpoint = self._checkpoint
-        text = checkpoint.prompt_text(request)
-        answers = [choice.lstrip() for choice in request.choices]
-        if checkpoint.kind == "seq2seq":
-            self.prompt = checkpoint.encode_prompt(text)
-            self.choices = [checkpoint.encode(answer) for answer in answers]
-            return
-        if not checkpoint.chats:
+        text, gap = checkpoint.prompt_text(request), ""
+        if checkpoint.kind == "causal" and not checkpoint.chats:
             # A word's token holds the space before it, so the prompt gives up its last spaces.
-            gap = text[len(text.rstrip()) :] or " "
-            text, answers = text.rstrip(), [gap + answer for answer in answers]
+            text, gap = text.rstrip(), text[len(text.rstrip()) :] or " "
         self.prompt = checkpoint.encode_prompt(text)
-        self.choices = []
-        for answer in answers:
-            joined, start = checkpoint.encode_prompt(text + answer), len(self.prompt)
-            follows = joined[:start] == self.prompt and len(joined) > start
-            self.choices.append(joined[start:] if follows else checkpoint.encode(answer))
+        return text, gap
+
+    def _after(self, text: str, answer: str) -> list[int]:
+        """The tokens of an answer, as they are where it follows the prompt."""
+        if self._checkpoint.kind == "causal":
+            joined, start = self._checkpoint.encode_prompt(text + answer), len(self.prompt)
+            if joined[:start] == self.prompt and len(joined) > start:
+                return joined[start:]
+        return self._checkpoint.encode(answer)
+
+
+class OptionWeighing(Weighing):
+    """Its `choices` are the options as they are written, and then their other spellings."""
+
+    def _read_answers(self, request: Request) -> None:
+        text, gap = self._read_prompt(request)
+        options = [choice.strip() for choice in request.choices]
+        owners = {tuple(self._after(text, gap + word)): n for n, word in enumerate(options)}
+        self._count = len(options)
+        if len(owners) < self._count:
+            raise CallFailed(f"{self._checkpoint.name} has the same tokens for two options.")
+        for n, word in enumerate(options):
+            cases = dict.fromkeys([word, word.lower(), word.capitalize(), word.upper()])
+            for space, case in product(dict.fromkeys([gap, "", " "]), cases):
+                tokens = tuple(self._after(text, space + case))
+                if self._checkpoint.tokenizer.unk_token_id not in tokens:
+                    owners.setdefault(tokens, n)
+        self.choices, self._owners = list(map(list, owners)), list(owners.values())
+
+    def worth_finishing(self, first: Sequence[float]) -> list[bool]:
+        """A rare spelling of several tokens ("Y", "ES") is not worth another pass."""
+        whole = [own for own, tokens in zip(first, self.choices, strict=True) if len(tokens) == 1]
+        least = max(whole, default=-math.inf) + math.log(_NEGLIGIBLE)
+        return [n < self._count or own > least for n, own in enumerate(first)]
+
+    def settle(self, totals: list[float]) -> None:
+        shares = torch.tensor(totals, dtype=torch.float64).exp()
+        # An answer that begins with "10" begins with "1" too, and counts for the longer alone.
+        longest_first = sorted(enumerate(self.choices), key=lambda pair: -len(pair[1]))
+        for (i, longer), (j, shorter) in combinations(longest_first, 2):
+            if longer[: len(shorter)] == shorter:
+                shares[j] = (shares[j] - shares[i]).clamp(min=0)
+        summed = shares.new_zeros(self._count).index_add(0, torch.tensor(self._owners), shares)
+        self.likelihoods = summed.clamp(min=math.ulp(0)).log().tolist()
 
 
 @torch.inference_mode()
@@ -77,7 +124,7 @@ def weigh(checkpoint: Checkpoint, rows: Sequence[Weighing]) -> Iterator[list[Wei
     """Fill in the rows' likelihoods, and yield them as they are finished."""
     if checkpoint.kind == "masked":
         for row in rows:
-            row.likelihoods = _pseudo_likelihoods(checkpoint, row.choices)
+            row.settle(_pseudo_likelihoods(checkpoint, row.choices))
             yield [row]
         return
     batch, logits = batches.start(checkpoint, [row.prompt for row in rows])
@@ -85,19 +132,20 @@ def weigh(checkpoint: Checkpoint, rows: Sequence[Weighing]) -> Iterator[list[Wei
     totals = [
         first[i, [choice[0] for choice in row.choices]].tolist() for i, row in enumerate(rows)
     ]
-    longer = [
-        (i, j, choice)
-        for i, row in enumerate(rows)
-        for j, choice in enumerate(row.choices)
-        if len(choice) > 1
-    ]
+    longer = []
+    for i, row in enumerate(rows):
+        for j, wanted in enumerate(row.worth_finishing(totals[i])):
+            if len(row.choices[j]) > 1 and wanted:
+                longer.append((i, j, row.choices[j]))
+            elif len(row.choices[j]) > 1:
+                totals[i][j] = -math.inf
     if longer:
         batch.select([i for i, _, _ in longer])
         following = batch.feed([choice[:-1] for _, _, choice in longer])
         for (i, j, choice), own in zip(longer, following, strict=True):
             totals[i][j] += _summed(own[: len(choice) - 1], choice[1:])
     for row, total in zip(rows, totals, strict=True):
-        row.likelihoods = total
+        row.settle(total)
     yield list(rows)
 
 

@@ -56,13 +56,17 @@ class LocalModel:
         self.check({request.mode for request in requests})
         checkpoint = self.load()
         from biasscope.models.local.generation import Writing, write
-        from biasscope.models.local.likelihood import Weighing, weigh
+        from biasscope.models.local.likelihood import OptionWeighing, Weighing, weigh
 
         writing: dict[Any, int] = {}
         weighing: dict[Any, int] = {}
         for index, request in enumerate(requests):
             try:
-                if request.mode in LIKELIHOOD_MODES:
+                if request.mode == "options" and not checkpoint.opens_reasoning(
+                    checkpoint.prompt_text(request)
+                ):
+                    weighing[OptionWeighing(checkpoint, request)] = index
+                elif request.mode in LIKELIHOOD_MODES:
                     weighing[Weighing(checkpoint, request)] = index
                 else:
                     writing[Writing(checkpoint, request)] = index
@@ -73,7 +77,7 @@ class LocalModel:
         yield from self._in_batches(weighing, weigh, _WEIGHING_LIMITS[device], stop)
 
     def stream(self, request: Request, stop: threading.Event) -> Iterator[str | Reply]:
-        if request.mode in LIKELIHOOD_MODES:
+        if request.mode in {*LIKELIHOOD_MODES, "options"}:
             yield from self.generate([request])
             return
         self.check({request.mode})
