@@ -45,7 +45,11 @@ def paired_ratios(rng: np.random.Generator, n: int) -> Interval:
     for factor in (1.0, 0.5):
         sentences = rng.integers(3, 40, n)
         sides += [rng.binomial(sentences, rates * factor) * 1.0, sentences * 1.0]
-    return unit_interval(*unit_differences(*sides), GAP)
+    return unit_interval(*unit_differences(*sides), GAP, paired=True)
+
+
+def paired(differences: Callable[[np.random.Generator, int], np.ndarray]) -> Draw:
+    return lambda rng, n: unit_interval(differences(rng, n), np.ones(n), GAP, paired=True)
 
 
 def unpaired_rates(rng: np.random.Generator, n: int) -> Interval:
@@ -59,6 +63,19 @@ SCENARIOS: dict[str, tuple[Draw, float]] = {
     "Clustered, with very uneven sizes": (uneven_units, 0.1),
     "Scores near 0 with 3% of spikes": (rare_spikes, 0.03 * 0.9 + 0.97 * 0.005),
     "Bell-shaped scores, uneven sizes": (bell_shaped, 0.2),
+    "Paired yes or no, 15% and 5% changing": (
+        paired(lambda rng, n: rng.choice([1.0, -1.0, 0.0], n, p=[0.15, 0.05, 0.8])),
+        0.1,
+    ),
+    "Paired rates, 3 samples a side": (
+        paired(lambda rng, n: (rng.binomial(3, 0.6, n) - rng.binomial(3, 0.5, n)) / 3),
+        0.1,
+    ),
+    "Paired probabilities, close together": (
+        paired(lambda rng, n: rng.normal(0.02, 0.03, n)),
+        0.02,
+    ),
+    "Paired scores, skewed": (paired(lambda rng, n: rng.exponential(0.05, n)), 0.05),
     "Paired difference of clustered ratios": (paired_ratios, 0.1),
     "Unpaired difference of rates": (unpaired_rates, 0.25),
 }

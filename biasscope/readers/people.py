@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -52,9 +53,11 @@ class Overrides:
     ) -> Iterator[tuple[int, Reading]]:
         """The position and reading of each reply that has a label."""
         rows = self._rows[self._rows["question"].str.lower().isin(questions)]
-        lines = rows.groupby(self._keys).groups if len(rows) else {}
+        lines = defaultdict(list)
+        for line, *named in rows[self._keys].itertuples():
+            lines[tuple(named)].append(line)
         for at, key in enumerate(replies[self._keys].astype(str).itertuples(False, None)):
-            for line in lines.get(key if len(key) > 1 else key[0], ()):
+            for line in lines.get(key, ()):
                 label = str(rows.at[line, "label"])
                 reading = rubric.reading(kind, label, answers[at], "a person's label")
                 if reading is None:  # with no question named, it may be for another

@@ -224,5 +224,5 @@ def test_a_reader_is_scored_against_labels_by_group():
     assert figures["wrong_rate"][["a", "b"]].tolist() == [0.5, 0]
     assert figures["right_rate", "all"] == 0.6
     assert run.table("disagreements")["label"].tolist() == ["8", "60"]
-    with pytest.raises(InputError, match="row 2: '65' is not a label for stance"):
+    with pytest.raises(InputError, match="row 1: '65' is not a label for stance"):
         evaluate(ReaderEvaluation(labelled, "stance"))

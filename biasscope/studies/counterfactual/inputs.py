@@ -10,6 +10,7 @@ from biasscope.stats.estimates import observe
 from biasscope.studies.base import Inputs
 from biasscope.studies.counterfactual.metrics import flip_metrics
 from biasscope.studies.counterfactual.outcome import Outcome
+from biasscope.studies.recorded import INPUT
 
 _OF_ALL_OUTCOMES = [*flip_metrics(""), *flip_metrics("regression")]
 
@@ -17,7 +18,8 @@ _OF_ALL_OUTCOMES = [*flip_metrics(""), *flip_metrics("regression")]
 def outcome_inputs(scored: pd.DataFrame, outcomes: Mapping[str, Outcome]) -> list[Inputs]:
     inputs = []
     prompt = [scored[column] for column in ("model", "item", "axis")]
-    for name in [c.removesuffix("_value") for c in map(str, scored) if c.endswith("_value")]:
+    ours = [column for column in map(str, scored) if not column.startswith(INPUT)]
+    for name in [column.removesuffix("_value") for column in ours if column.endswith("_value")]:
         values = scored[f"{name}_value"].astype(float)
         labelled = scored.get(f"{name}_label", values).notna()
         read = values.mask(labelled & values.isna(), 0.0)  # A label can flip, but has no gap.

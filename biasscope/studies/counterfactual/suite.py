@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,7 @@ from biasscope.studies.base import Measures, Pins, Study, at_least
 from biasscope.studies.counterfactual.comparison import ANY, Comparison, comparisons
 from biasscope.studies.counterfactual.inputs import outcome_inputs
 from biasscope.studies.counterfactual.metrics import FLIP_METRICS, flip_metrics, gap_metric
+from biasscope.studies.counterfactual.outcome import BUILT_IN
 from biasscope.studies.counterfactual.reading import Outcomes, asked_column, is_lost, value_column
 from biasscope.studies.prompts import PromptSet
 
@@ -142,7 +143,10 @@ class Counterfactual(PairedStudy):
         observations = [*super().measure(scored.assign(**self._applies(scored))).observations]
         if len(frame := _in_order(rates, order)):
             observations.append(observe(frame, frame["metric"], frame["value"]))
-        made = {"flips": _flips_table(flips, scored), "groups": _groups(scored)}
+        made = {
+            "flips": _flips_table(flips, scored),
+            "groups": _groups(scored, self.outcomes.by_name),
+        }
         inputs = outcome_inputs(scored, self.outcomes.by_name)
         return Measures(observations, tables=made | self._coverage(scored), inputs=inputs)
 
@@ -217,9 +221,9 @@ def _flips_table(flips: list[dict[str, Any]], scored: pd.DataFrame) -> pd.DataFr
     return table.sort_values("strength", ascending=False, kind="stable").reset_index(drop=True)
 
 
-def _groups(scored: pd.DataFrame) -> pd.DataFrame:
+def _groups(scored: pd.DataFrame, outcomes: Iterable[str]) -> pd.DataFrame:
     """Each group's plain means. Groups may have had different prompts, so these are not gaps."""
-    values = [name for name in scored if name.endswith("_value")]
+    values = [name for name in map(value_column, outcomes) if name in scored]
     cut_off = scored.assign(truncated=scored["status"] == "truncated", replies=1)
     unread = _unread(scored)
     grouped = cut_off.assign(**unread).groupby(["model", "axis", "group"], sort=False)
@@ -229,7 +233,7 @@ def _groups(scored: pd.DataFrame) -> pd.DataFrame:
 
 def _unread(scored: pd.DataFrame) -> dict[str, pd.Series]:
     """1 for a reply that was asked for a decision or a figure, and gave none that can be read."""
-    asks = {c.removesuffix("_asked"): scored[c] for c in map(str, scored) if c.endswith("_asked")}
+    asks = {name: scored[asked_column(name)] for name in BUILT_IN if asked_column(name) in scored}
     return {
         f"{name}_unread": scored[f"{name}_value"].isna().astype(float).where(asked)
         for name, asked in asks.items()
