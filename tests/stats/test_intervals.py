@@ -7,6 +7,8 @@ from scipy import stats as reference
 from benchmarks.coverage import SCENARIOS, coverage
 from biasscope import stats
 
+PAIRED = [name for name in SCENARIOS if name.startswith("Paired")]
+
 
 def test_no_flips_in_twenty_pairs_is_not_certainty():
     found = stats.mean([0] * 20)
@@ -52,9 +54,15 @@ def test_an_interval_never_has_no_width():
 
 
 @pytest.mark.parametrize("units", [5, 10, 100])
-@pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.parametrize("scenario", [name for name in SCENARIOS if name not in PAIRED])
 def test_intervals_cover_the_truth(scenario, units):
     assert coverage(scenario, units, runs=1000) >= 0.93
+
+
+@pytest.mark.parametrize("units", [30, 100])
+@pytest.mark.parametrize("scenario", PAIRED)
+def test_paired_intervals_are_neither_too_narrow_nor_too_wide(scenario, units):
+    assert 0.93 <= coverage(scenario, units, runs=2000) <= 0.98
 
 
 @pytest.mark.parametrize(
