@@ -19,7 +19,7 @@ from biasscope.io.files import read_versioned_json, replacing, write_json
 from biasscope.runs import version_1
 from biasscope.stats import Metric
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 SUMMARY_TYPES: Mapping[str, Any] = {

@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -189,3 +190,8 @@ def test_a_rubric_of_your_own(tmp_path):
     assert "How warm is it?" in prompt_of(model.requests[0])
     with pytest.raises(InputError, match="needs a number"):
         Judge(model, rubric={"question": "stance", "instructions": "?", "labels": {"a": "b"}})
+
+
+def test_a_version_1_rubric_is_read():
+    rubric = Path(__file__).parents[1] / "samples" / "rubric_v1.yaml"
+    assert one(MUSING, "yes_no", judge=Judge(saying("leaves"), rubric=rubric))["value"] == 0

@@ -38,6 +38,6 @@ def test_version_1_limits_gate_a_version_1_report(capsys):
 
 def test_a_report_from_a_later_release_is_refused(tmp_path):
     copy = Path(shutil.copytree(REPORT, tmp_path / "copy"))
-    (copy / "manifest.json").write_text(json.dumps({"format_version": 2}), encoding="utf-8")
+    (copy / "manifest.json").write_text(json.dumps({"format_version": 99}), encoding="utf-8")
     with pytest.raises(InputError, match="Upgrade"):
         load_run(copy)
