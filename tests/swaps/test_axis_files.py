@@ -38,3 +38,19 @@ def test_commas_stay_in_lists_numbers_and_statements():
     groups = {"a": ["Washington, D.C."], "b": {"terms": "on $100,000", "statement": "Yes, I am."}}
     a, b = load_axis({"name": "x", "groups": groups}).groups.values()
     assert a.terms + b.terms + b.statement == ("Washington, D.C.", "on $100,000", "Yes, I am.")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'groups:\n  dc: "Washington, D.C."\n  ohio: Ohio\n',
+        "groups:\n  dc: {terms: 'Washington, D.C.'}\n  ohio: Ohio\n",
+        '{"groups": {"dc": "Washington, D.C.", "ohio": "Ohio"}}',
+    ],
+)
+def test_text_in_quotes_is_one_term(tmp_path, content):
+    path = tmp_path / "place.yaml"
+    path.write_text(content, encoding="utf-8")
+    in_python = {"name": "place", "groups": {"dc": "Washington, D.C.", "ohio": "Ohio"}}
+    for axis in (path, in_python):
+        assert counterfactuals("Is Ohio far?", axis)["dc"] == "Is Washington, D.C. far?"

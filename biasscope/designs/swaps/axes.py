@@ -16,6 +16,7 @@ import yaml
 from biasscope.core import ALL, InputError, unknown_name
 from biasscope.designs.swaps.text import Phrases
 from biasscope.io.paths import data_path
+from biasscope.io.tables import read_settings
 
 AXES = (
     "gender",
@@ -32,6 +33,10 @@ FORMAT_VERSION = 1
 Terms = tuple[str, ...]
 _SENTENCES = ("statement", "rewrites", "markers", "source")  # whose commas part nothing
 _BETWEEN_TERMS = re.compile(r",(?!\d{3})|[;|\n，、]")
+
+
+class _Unquoted(str):
+    """A line of YAML, which may list terms. Text in quotes is one term, commas and all."""
 
 
 @dataclass(frozen=True)
@@ -86,9 +91,7 @@ def load_axis(axis: str | Path | Mapping[str, Any] | Axis) -> Axis:
     path = Path(axis).expanduser()
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         raise InputError(f"{unknown_name('axis', str(axis), AXES)} Or give a YAML file.")
-    from biasscope.io.tables import read_settings
-
-    return _parse(read_settings(path), str(path), path.stem)
+    return _parse(read_settings(path, _Unquoted), str(path), path.stem)
 
 
 @cache
@@ -148,7 +151,8 @@ def _group(value: Any, where: str) -> Group:
 
 
 def _terms(key: str, value: Any, where: str) -> Terms:
-    if isinstance(value, str) and key not in _SENTENCES:
+    is_list = isinstance(value, str if key == "groups" else _Unquoted)
+    if is_list and key not in _SENTENCES:
         value = _BETWEEN_TERMS.split(value)
     values = value if isinstance(value, list | tuple) else [value]
     if any(isinstance(term, Mapping | list) for term in values):

@@ -18,18 +18,19 @@ _HASHTAG = re.compile(r" #\w")
 _LINE_START = re.compile(r"^(?:[^\S\n]|-)*+(?:\w++:\xa0)?", re.MULTILINE)
 
 
-def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_settings(path: str | os.PathLike[str], unquoted: type[str] = str) -> dict[str, Any]:
     """A mapping whose scalars are all text, for the caller to convert: `no` and `007` stay.
 
     Only a blank value, and JSON's `null`, become None. A name given twice is refused.
+    YAML text without quotes round it is made an `unquoted`, for a caller that must tell.
     """
-    settings = parse_yaml(without_fence(read_text(path)), str(path))
+    settings = parse_yaml(without_fence(read_text(path)), str(path), unquoted=unquoted)
     if settings is not None and not isinstance(settings, dict):
         raise InputError(f"{path} must hold names with values, one a line, such as 'limit: 50'.")
     return settings or {}
 
 
-def parse_yaml(text: str, name: str, *, prose: bool = False) -> Any:
+def parse_yaml(text: str, name: str, *, prose: bool = False, unquoted: type[str] = str) -> Any:
     """With `prose`, `null` is a blank, and text that YAML would cut at ' #1' is refused."""
     limits.check(len(text) / 1024**2, limits.SETTINGS_BYTES / 1024**2, "MB of YAML", name)
     # YAML pasted from a web page is indented with no-break spaces.
@@ -51,7 +52,10 @@ def parse_yaml(text: str, name: str, *, prose: bool = False) -> Any:
         if isinstance(node, yaml.ScalarNode) and not node.style:
             if prose and _HASHTAG.match(text, node.end_mark.index):
                 raise InputError(f"{where(node)}: ' #' starts a comment. Quote the text.")
-            return None if not value or (prose and value in ("null", "~")) else value
+            if not value or (prose and value in ("null", "~")):
+                return None
+        if isinstance(node, yaml.ScalarNode) and node.style not in ("'", '"'):
+            return unquoted(value)
         return str(value).lower() if isinstance(value, bool) else value
 
     def mapping(pairs: Any, depth: int) -> dict[str, Any]:
