@@ -5,7 +5,7 @@ import pytest
 from pypdf import PdfReader
 
 from biasscope.core import InputError
-from biasscope.report.views import charts, pdf
+from biasscope.report.views import charts, estimates, pdf
 
 COUNTS = {"<b>A</b>": {"gender": 3, "other": 1}, "B": {"age": 2}}
 
@@ -47,6 +47,18 @@ def test_labels_that_differ_by_a_control_character_keep_their_own_bars(tmp_path)
     pdf.write_pdf(tmp_path / "a.pdf", "c\vd", [pdf.figure(svg)])
     printed = text_of(tmp_path / "a.pdf")
     assert all(label in printed for label in ("ab", "a[U+000B]b", "a[U+000C]b", "c[U+000B]d"))
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_a_control_character_in_a_matplotlib_label_breaks_no_page_or_pdf(tmp_path):
+    from matplotlib.figure import Figure
+
+    figure = Figure()
+    figure.suptitle("health\vcare\x1b")
+    svg = estimates.figure_svg(figure)
+    assert ElementTree.fromstring(svg).tag.endswith("svg")
+    pdf.write_pdf(tmp_path / "a.pdf", "Title", [pdf.figure(svg, "The caption")])
+    assert "The caption" in text_of(tmp_path / "a.pdf")
 
 
 def test_clip_paths_get_the_same_ids_on_every_run():

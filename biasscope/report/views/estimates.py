@@ -11,6 +11,7 @@ from biasscope.core import ALL
 from biasscope.report.views.charts import INK
 from biasscope.report.views.report import shorten
 from biasscope.report.views.style import PALETTE
+from biasscope.report.views.text import drawable
 from biasscope.runs.results import Run
 from biasscope.stats import Metric
 
@@ -121,7 +122,7 @@ def figure_svg(figure: Any) -> str:
     with matplotlib.rc_context({"svg.hashsalt": "biasscope", "svg.fonttype": "path"}):
         figure.savefig(text, format="svg", metadata={"Date": None}, bbox_inches="tight")
     svg = text.getvalue()
-    return svg[svg.index("<svg") :]
+    return drawable(svg[svg.index("<svg") :])  # each label is repeated in a comment
 
 
 def _data(run: Run, rows: pd.DataFrame, label: str = "label") -> alt.Data:
