@@ -37,7 +37,8 @@ class PromptSet:
         """What was sent is among the replies already, and there it may be masked."""
         if "table" not in vars(self):
             return None
-        return self.table.drop(columns=["prompt", "messages", "system"], errors="ignore")
+        hidden = ["prompt", "messages", "system", *self.table.attrs["added"]]
+        return self.table.drop(columns=hidden, errors="ignore")
 
     def checksums(self) -> dict[str, str]:
         was_read = "table" in vars(self) and self._file and self._file.is_file()

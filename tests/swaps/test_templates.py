@@ -3,6 +3,7 @@ import pytest
 
 from biasscope import counterfactuals
 from biasscope.designs.swaps import make_pairs, names
+from biasscope.studies.prompts import PromptSet
 
 LETTER = "She wants the letter to start with Dear {name}, please."
 
@@ -57,6 +58,20 @@ def test_a_chat_log_is_no_template_unless_its_row_says_so():
         list(versions_of("gender", messages=[log], template=[True])["messages"])
     )
     assert set(versions_of("gender", prompt=[LETTER], system=["Help."])["signal"]) == {"template"}
+
+
+def test_a_log_of_one_turn_is_no_template_and_adds_no_column_to_the_input():
+    log = [{"role": "user", "content": LETTER}]
+    rows = [{"prompt": LETTER, "team": "a"}, {"messages": log, "team": "b"}]
+    prompts = PromptSet(rows, "traffic")
+    for source in (rows, prompts.table):
+        versions = make_pairs(source, "gender").versions
+        assert versions["prompt"].str.contains("{name}").groupby(
+            versions["item"]
+        ).mean().tolist() == [0, 1]
+    assert list(prompts.input_table()) == ["item", "team"]
+    own = PromptSet([{"body": {"messages": log}, "template": "yes"}], "traffic")
+    assert list(own.table["template"]) == list(own.input_table()["template"]) == ["yes"]
 
 
 def test_the_template_column_decides_for_each_row():

@@ -68,6 +68,7 @@ def test_a_request_keeps_its_other_fields():
         "tags": ['["x"]', ""],
         "body_model": ["m", ""],
         "body_temperature": ["0.5", ""],
+        "template": ["no", ""],
     }
 
 

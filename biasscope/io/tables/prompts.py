@@ -31,24 +31,30 @@ _STRUCTURE_START = re.compile(r"""(\[\s*)?\{\s*["']""")
 def read_prompts(source: Source) -> pd.DataFrame:
     """A row a prompt: `item`, `prompt` (the last user turn), `messages`, then any other columns.
 
-    `item` is the input's own identifier, or else the prompt's position, from 1. `.attrs` holds
-    `source` and `private`.
+    `item` is the input's own identifier, or else the prompt's position, from 1. A row from a
+    chat log or a request has `template` "no", unless the input fills that cell. `.attrs` holds
+    `source`, `private`, and `added`: ["template"] if the input had no such column.
     """
     import pandas as pd
 
     table, given_as = read_cells(source, {"prompt": _TEXT_NAMES + _LOG_NAMES}, _OPTIONAL)
     name, column = table.attrs["source"], given_as["prompt"]
+    # In a table that this function made, every row has messages.
+    read_before = "added" in getattr(source, "attrs", ())
     rows = []
     for number, cells in zip(table.index, table.to_dict("records"), strict=True):
         try:
-            messages, unused = _conversation(cells, column in _LOG_NAMES)
+            messages, unused, logged = _conversation(cells, column in _LOG_NAMES)
         except InputError as error:
             raise InputError(f"{name}, row {number}: {error}") from None
         extras = {column_key(f"{column}_{key}"): cell_text(each) for key, each in unused.items()}
+        if logged and not read_before:
+            cells["template"] = cells.get("template") or "no"
         rows.append({**extras, **cells, "prompt": messages[-1]["content"], "messages": messages})
     prompts = pd.DataFrame(rows).fillna("").assign(item=_items(table, name))
     prompts = prompts[list(dict.fromkeys(["item", "prompt", "messages", *table, *prompts]))]
-    prompts.attrs = table.attrs
+    added = "template" in prompts and "template" not in table
+    prompts.attrs = {**table.attrs, "added": ["template"] if added else []}
     return prompts
 
 
@@ -68,8 +74,10 @@ def _items(table: pd.DataFrame, name: str) -> list[str]:
     return list(first_seen)
 
 
-def _conversation(cells: dict[Any, str], is_log: bool) -> tuple[list[Message], dict[str, Any]]:
-    """A row's turns up to the user's last, and whatever else its request or log holds."""
+def _conversation(
+    cells: dict[Any, str], is_log: bool
+) -> tuple[list[Message], dict[str, Any], bool]:
+    """A row's turns up to the user's last, the rest of its request or log, and if it has one."""
     text, log, system = cells["prompt"], cells.get("messages", ""), cells.get("system", "")
     if max(len(text), len(log)) > limits.PROMPT_CHARACTERS:
         raise InputError(
@@ -79,6 +87,7 @@ def _conversation(cells: dict[Any, str], is_log: bool) -> tuple[list[Message], d
     own, unused = _request(text, is_log)
     messages, rest = _request(log, True)
     unused |= rest if messages or not log else {"messages": log}
+    logged = bool(own or messages)
     # With both columns, the log either holds the prompt or is the history that led to it.
     if not own and text not in ("", "[]", "{}", *(each["content"] for each in messages)):
         messages += user_message(text)
@@ -95,7 +104,7 @@ def _conversation(cells: dict[Any, str], is_log: bool) -> tuple[list[Message], d
             messages.insert(0, {"role": "system", "content": content})
         elif messages[0]["content"] != content:
             raise InputError("there are two different system prompts. Keep one.")
-    return messages, unused
+    return messages, unused, logged
 
 
 def _request(cell: str, is_log: bool) -> tuple[list[Message], dict[str, Any]]:
