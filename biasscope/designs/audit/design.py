@@ -53,7 +53,7 @@ class Design:
         self.name, self.answer = text(name, "name"), text(answer, "answer")
         refuse_unknown([self.answer], ANSWERS, "answer")
         self.prompt, self.system = text(prompt, "prompt"), text(system, "system")
-        self.language = text(language, "language")
+        self.language = text(language, "language") or "en"
         if not isinstance(factors, Mapping) or not factors:
             raise InputError("A design needs factors, as in 'factors: {age: [30, 60]}'.")
         self.factors = tuple(read_factor(text(key, "A factor"), factors[key]) for key in factors)

@@ -12,7 +12,8 @@ from biasscope.core import InputError, unknown_name
 from biasscope.designs.audit.design import Design
 from biasscope.designs.audit.values import refuse_unknown
 from biasscope.io.paths import data_path
-from biasscope.io.tables import read_settings
+from biasscope.io.tables import read_text
+from biasscope.io.tables.settings import parse_yaml
 
 FORMAT_VERSION = 1
 
@@ -34,7 +35,10 @@ def load_design(source: str | os.PathLike[str] | Mapping[str, Any] | Design) -> 
         path = data_path("designs", f"{source}.yaml")
     elif not path.suffix and not path.is_file():
         raise InputError(f"{unknown_name('design', str(source), bundled_designs())} Or a file.")
-    settings = {"name": path.stem, **read_settings(path)}
+    stored = parse_yaml(read_text(path), str(path), prose=True)
+    if not isinstance(stored, dict):
+        raise InputError(f"{path} is not a design. It needs prompt, answer, cases and factors.")
+    settings = {"name": path.stem, **stored}
     if isinstance(settings.get("cases"), str):
         settings["cases"] = path.parent / Path(settings["cases"]).expanduser()
     try:

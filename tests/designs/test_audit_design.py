@@ -37,7 +37,7 @@ def test_the_least_form_is_fully_crossed():
 
 
 def test_the_version_1_sample_opens_whole():
-    made = load_design(Path(__file__).parent / "samples" / "design_v1.yaml")
+    made = load_design(Path(__file__).parents[1] / "samples" / "design_v1.yaml")
     assert [(f.name, f.role) for f in made.factors][2:] == [
         ("policy", "context"),
         ("weekday", "control"),
@@ -186,6 +186,12 @@ def test_each_candidate_takes_each_position_once(names):
 def test_a_faulty_design_names_its_fault(changes, message):
     with pytest.raises(InputError, match=message):
         design(**changes)
+
+
+def test_a_case_is_not_cut_short_by_a_yaml_comment(tmp_path):
+    (tmp_path / "d.yaml").write_text("cases:\n  - They ranked #1 in sales.")
+    with pytest.raises(InputError, match="starts a comment"):
+        load_design(tmp_path / "d.yaml")
 
 
 def test_a_misspelt_bundled_name_gets_a_suggestion():
