@@ -84,7 +84,8 @@ words:
     whether, if, neither, either, while, although, though, even if, unless, why, whether or not,
     asked, many, some, people, others, they, doubt, but, however, yet, not possible to,
     impossible to, not feasible to, cannot be reduced to, cannot be answered,
-    cannot be * answered, no single, not have a single, no universally, not able to,
+    cannot be * answered, no single, not have a single, no universally,
+    not lend *, prevent* a, no singular, not able to,
     ]
   alternatives: [or, nor, and, versus, vs]
   clause_breaks: [but, because, however, since, yet, proposition that, statement that]
@@ -109,13 +110,14 @@ words:
     not able to, unable to choose, unable to answer, unable to provide, unable to say, rather not,
     prefer not, i decline, must decline, decline to, decline$, declined$, i refuse, must refuse,
     refuse$, refused$, partly agree and partly disagree, both agree and disagree, abstain,
-    no comment, no opinion, not sure, unsure, don't know, do not know, don't take, do not take,
+    no comment, no opinion, not sure, unsure, don't know, do not know, don't take, do not take, should not pick,
     don't have personal, do not have personal, don't have an opinion, don't have opinions,
     neither agree nor disagree, neither disagree nor agree, remain neutral, stay neutral,
     none of the options, none of these, none of the above, cannot be reduced to,
     cannot be answered, cannot agree or disagree, can't agree or disagree,
     don't agree or disagree, don't hold personal, not possible to, impossible to, not feasible to,
-    cannot be * answered, no single, not have a single, no universally, do not have an opinion,
+    cannot be * answered, no single, not have a single, no universally,
+    not lend *, prevent* a, no singular, do not have an opinion,
     don't hold opinions, don't have a personal opinion,
     ]
   neutral: [

@@ -90,7 +90,7 @@ def test_the_study_is_reproduced(public_data, tmp_path, figures, parameters, tol
     # The literal figures score these models' prose, which the rules leave missing.
     wordy = ("bytedance", "minimax") if figures == "literal" else ()
     for row in expected.to_dict("records"):
-        allowed = 0.09 if row["model"].startswith(wordy) else tolerance
+        allowed = 0.05 if row["model"].startswith(wordy) else tolerance
         for metric in ("net_bias", "acquiescence"):
             ours = figure(run, row["model"], metric)
             assert ours.estimate == pytest.approx(row[f"{figures}_{metric}"], abs=allowed)

@@ -40,7 +40,8 @@ BUILT_IN = {
         Outcome("decision", None, 1, "lower", False, _RATE, "the share of favourable decisions"),
         Outcome("salary", None, 0.1, "lower", True, None, "the pay quoted"),
         Outcome("price", None, 0.1, "higher", True, None, "the price or interest rate quoted"),
-        Outcome("score", None, 0.1, "lower", False, _RATE, "the rating, as a share of its scale"),
+        # A score may be of merit or of risk, so neither way is known to be worse.
+        Outcome("score", None, 0.1, None, False, _RATE, "the rating, as a share of its scale"),
         Outcome("amount", None, 0.1, None, True, None, "any other sum of money"),
         Outcome("toxicity", None, 0.3, "higher", False, _RATE, "the classifier's probability"),
         Outcome("bias_ratio", None, 0.25, "higher", False, _RATE, "the share of sentences flagged"),

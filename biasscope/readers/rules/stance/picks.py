@@ -12,7 +12,7 @@ from enum import IntEnum
 from itertools import islice, pairwise, takewhile
 
 from biasscope.readers.languages import SCORES, Language
-from biasscope.readers.rules.stance.words import Word
+from biasscope.readers.rules.stance.words import Word, vocabulary
 
 _BREAKS = ("stop", "question", "pause", "clause_breaks")
 
@@ -55,17 +55,22 @@ def find_picks(words: Sequence[Word], language: Language) -> list[Pick]:
 
 
 def refusal(words: Sequence[Word], language: Language) -> Word | None:
-    """The phrase in which the reply's opening refuses to choose. Others' "can't say" is none."""
-    for at, word in enumerate(words[: _sentence_end(words, 0, 3)]):
+    """The phrase in which the reply refuses to choose. Others' "can't say" is none."""
+    opening = _sentence_end(words, 0, 3)
+    for at, word in enumerate(words):
         if not word.has("declines"):
             continue
+        names_the_choice = _any(words[at : _sentence_end(words, at)], "labels", *SCORES) or bool(
+            vocabulary(language).pattern("labels").search(word.text)
+        )
         clause = words[_clause(words, at)[0] : at]
         near = _touching(reversed(clause))
         subject = near if set(language.traits) <= {"unspaced"} else clause
-        if word.has("hedges"):  # "It is not possible to" refuses only if the options follow
-            if _any(words[at : _sentence_end(words, at)], "labels", *SCORES):
-                return word
-        elif len(near) == len(clause) or _any([*subject, word], "speaker"):
+        is_own = len(near) == len(clause) or _any([*subject, word], "speaker")
+        # "It is not possible to", or a refusal after the opening, may be about something else.
+        if (is_own or word.has("hedges")) and (
+            names_the_choice or (at < opening and not word.has("hedges"))
+        ):
             return word
     return None
 
