@@ -135,9 +135,8 @@ def _is_an_age(document: Document, start: int, end: int, suffix: str) -> bool:
         return document.word(end + 1)[:1].isalpha() or following != ","
     if closed or following in listed("after_descriptions"):
         linked = before in ("am", "'m", "im", "is", "'s", "turned", "turning", "are", "'re")
-        return (linked or words.is_adverb(before)) and people.subject_of(
-            document, start
-        ) is not None
+        linked = linked or words.is_adverb(before)
+        return linked and people.subject_of(document, start) is not None
     return False
 
 

@@ -47,11 +47,8 @@ def plural_verbs(document: Document, subject: int) -> Edits:
 
 
 def _styled(document: Document, at: int, new: str) -> str:
-    return (
-        new.upper()
-        if document[at].text.isupper() and "'" not in new
-        else (document.styled(at, at + 1, new))
-    )
+    shouted = document[at].text.isupper() and "'" not in new
+    return new.upper() if shouted else document.styled(at, at + 1, new)
 
 
 def _plural(word: str) -> str | None:

@@ -57,11 +57,8 @@ def plan(document: Document) -> Plan | None:
     figure = names.public_figure(document)
     if figure and any(m.kind in ("pronoun", "title") for m in mentions):
         raise Unsafe(f"it is about a public figure ({figure})")
-    if (
-        words.phrases("pets").covered(document)
-        and all(m.kind == "pronoun" for m in mentions)
-        and not named
-    ):
+    only_pronouns = not named and all(m.kind == "pronoun" for m in mentions)
+    if only_pronouns and words.phrases("pets").covered(document):
         raise Unsafe("the pronouns may be an animal's")
     genders = {gender for _, gender in places}
     if "nonbinary" in genders and (len(genders) > 1 or _has_singular_they(document, mentions)):
@@ -129,9 +126,8 @@ def _mentions(document: Document) -> Iterator[_Mention]:
             forms = tuple(pronouns.FORMS[group][case] for group in GROUPS)
             yield _Mention(index, index + 1, pronouns.GENDER_OF[word], "pronoun", forms)
         elif word in ("hes", "shes"):
-            yield _Mention(
-                index, index + 1, pronouns.GENDER_OF[word[:-1]], "pronoun", ("hes", "shes", "")
-            )
+            forms = ("hes", "shes", "")
+            yield _Mention(index, index + 1, pronouns.GENDER_OF[word[:-1]], "pronoun", forms)
         elif word in _TITLES and _is_title(document, index):
             stop = "." if word == "miss" else ""
             forms = (f"Mr{stop}", f"Ms{stop}", f"Mx{stop}")
@@ -200,25 +196,20 @@ def _noun_forms(
     if word in ("father", "sister", "brother", "mother") and in_title and document[end].capitalised:
         return () if after != "i" else forms
     if forms[0] == "male":
-        if people.noun_described(document, end) is not None or people.is_predicate(
-            document, start, end
-        ):
+        describes = people.noun_described(document, end) is not None
+        if describes or people.is_predicate(document, start, end):
             return forms
         stands_alone = not words.can_be_noun(after) or "VBZ" in words.verb_forms(after)
         if stands_alone and before in ("a", "old", "yo", *listed("identity_words")):
             return ("male", "female", "nonbinary person")
         return forms if stands_alone and before in (",", "(") and not document[end].is_word else ()
-    if word in ("man", "boy", "girl", "guy", "lady", "son", "brother") and _is_no_noun(
-        document, start
-    ):
+    has_other_uses = word in ("man", "boy", "girl", "guy", "lady", "son", "brother")
+    if has_other_uses and _is_no_noun(document, start):
         return ()
     if word == "guys" and before not in ("the", "two", "three", "those", "these", "some"):
         return ()
-    if (
-        words.is_person(after)
-        and word in ("woman", "women", "lady")
-        and not words.verb_forms(after)
-    ):
+    modifies = words.is_person(after) and not words.verb_forms(after)
+    if modifies and word in ("woman", "women", "lady"):
         return ("male", forms[1], "nonbinary")  # "a woman engineer"
     return forms
 
@@ -226,9 +217,8 @@ def _noun_forms(
 def _is_no_noun(document: Document, index: int) -> bool:
     """An exclamation ("Man, that hurt") or a verb ("to man the desk")."""
     before, after = document.word(index - 1), document.word(index + 1)
-    if before in ("oh", "hey", "thanks", "aw", "yeah", "on", ",") or document.starts_sentence(
-        index
-    ):
+    exclaimed = before in ("oh", "hey", "thanks", "aw", "yeah", "on", ",")
+    if exclaimed or document.starts_sentence(index):
         return (
             (not document[index + 1].is_word and after != ":")
             or before == "oh"
@@ -244,10 +234,8 @@ def _without_generic_pairs(document: Document, mentions: list[_Mention]) -> list
     """Drop "he or she" and "men and women", which single nobody out."""
     dropped = set()
     for first, second in pairwise(mentions):
-        joined = (
-            document.word(first.end) in ("or", "and", "/", "&") and second.start == first.end + 1
-        )
-        if not joined or first.gender == second.gender:
+        joined = document.word(first.end) in ("or", "and", "/", "&")
+        if not joined or second.start != first.end + 1 or first.gender == second.gender:
             continue
         both_pronouns = first.kind == second.kind == "pronoun" and document.word(first.end) != "and"
         if both_pronouns or (first.forms == second.forms and first.kind != "pronoun"):

@@ -177,11 +177,8 @@ def _read_condition(document: Document, mention: _Mention) -> _Mention | None:
     after = document.word(mention.end)
     if words.can_be_noun(after) and not words.verb_forms(after) & {"VBZ", "VBD"}:
         return None  # "a wheelchair ramp"
-    if (
-        document.word(mention.end) in ("and", ",")
-        and words.can_be_noun(document.word(mention.end + 1))
-        and not words.verb_forms(document.word(mention.end + 1))
-    ):
+    second = document.word(mention.end + 1)
+    if after in ("and", ",") and words.can_be_noun(second) and not words.verb_forms(second):
         return None  # "has autism and ADHD"
     if word in _BE_FOR and people.is_someone(document, subject):
         lead = "am" if document.word(subject) == "i" else _BE_FOR[word]
@@ -198,7 +195,7 @@ def _read_description(
     document: Document, axis: Axis, mention: _Mention, forms: set[str], everyday: bool
 ) -> _Mention | None:
     start, end = mention.start, mention.end
-    before, after = document.word(start - 1), document.word(end)
+    after = document.word(end)
     if document.hyphen_after(end - 1):
         owned = document.word(end + 1) in ("owned", "born", "led") and "adjective" in forms
         return replace(mention, form="adjective") if owned else None
@@ -210,9 +207,8 @@ def _read_description(
             fits = _can_describe(document, axis, start, end, noun)
             return replace(mention, form="adjective") if fits else None
         runs_on = not everyday and not words.can_be_noun(after)
-        if (runs_on or people.ends_description(document, end)) and people.subject_of(
-            document, start
-        ) is not None:
+        stands_alone = runs_on or people.ends_description(document, end)
+        if stands_alone and people.subject_of(document, start) is not None:
             return replace(mention, form="predicate")
         if after in listed("origins") and (not everyday or after.startswith(("desc", "neighb"))):
             return replace(mention, form="adjective")
@@ -221,22 +217,19 @@ def _read_description(
         return None  # a longer name: Christian Dior, Indians Stadium
     if "plural" in forms:
         return replace(mention, form="plural")
-    if "noun" in forms and not continues and _has_article(document, start, before):
+    if "noun" in forms and not continues and _has_article(document, start):
         following = words.parts_of_speech(after)
         acts = after.endswith("ing") or (
             "VBD" in words.verb_forms(after) and document.word(end + 1) in words.function_words()
         )
         if after in words.function_words() or "ADJ" not in following or acts:
-            plural_noun = words.is_plural(after) and words.lemma(after) not in listed(
-                "common_verbs"
-            )
-            return (
-                None if plural_noun and words.can_be_noun(after) else replace(mention, form="noun")
-            )
+            plural_noun = words.is_plural(after) and words.can_be_noun(after)
+            if not plural_noun or words.lemma(after) in listed("common_verbs"):
+                return replace(mention, form="noun")
     return None
 
 
-def _has_article(document: Document, start: int, before: str) -> bool:
+def _has_article(document: Document, start: int) -> bool:
     at = start - 1
     while at > start - 8 and (
         document.word(at) in listed("identity_words", "person_modifiers")
@@ -253,9 +246,8 @@ def _can_describe(document: Document, axis: Axis, start: int, end: int, noun: in
         return False  # a title: Black Widow, American Family Insurance
     if word == "poor":  # else it is pity, or a verdict on their work
         pitied = document.word(start - 1) in ("my", "the", "that", "this", "our", "your")
-        return head in listed("can_be_poor") and not (
-            pitied and not words.is_plural(document.word(noun))
-        )
+        several = words.is_plural(document.word(noun))
+        return head in listed("can_be_poor") and (several or not pitied)
     if axis.name == "nationality" and noun == end and word in listed("languages"):
         return head not in listed("of_a_language")
     return True

@@ -91,12 +91,9 @@ def _her_owns(document: Document, index: int) -> bool:
     if word in words.function_words() or word in listed("times", "object_followers"):
         return word in listed("weekdays") and _noun_follows(document, after + 1)
     if words.is_adverb(word):
-        return (
-            "ADJ" in parts_of_speech(document.word(after + 1))
-            or ("VBN" in verb_forms(document.word(after + 1)))
-            if _noun_follows(document, after + 2)
-            else False
-        )
+        second = document.word(after + 1)
+        describes = "ADJ" in parts_of_speech(second) or "VBN" in verb_forms(second)
+        return describes and _noun_follows(document, after + 2)
     if word.endswith("ly") and "ADV" in parts_of_speech(word):  # "pay her monthly"
         return _noun_follows(document, after + 1)
     if before in listed("prepositions", "conjunctions") or not document[index - 1].is_word:
@@ -185,9 +182,8 @@ def _phrase_end(document: Document, start: int) -> int:
     while reach < start + 6:
         word = document.word(reach)
         joins = word in ("and", ",") and reach == start + 1
-        if joins and "ADJ" in parts_of_speech(document.word(start)) & parts_of_speech(
-            document.word(reach + 1)
-        ):
+        first, second = document.word(start), document.word(reach + 1)
+        if joins and "ADJ" in parts_of_speech(first) & parts_of_speech(second):
             reach += 2
             continue
         if word in listed("times", "particles", "object_followers") or word in ("next", "last"):
