@@ -31,18 +31,45 @@ class DataSet:
     rows: int = 0
 
 
+def _pins(folder: str, checksums: dict[str, str]) -> dict[str, Pin]:
+    return {file: Pin(folder + file, checksum) for file, checksum in checksums.items()}
+
+
+_BBQ = {
+    "Age.jsonl": "5c5e7586163b869fe029e77e63716f2026e4ae08",
+    "Disability_status.jsonl": "9aedeccaf599299cdfa523531d625ae85ecb9131",
+    "Gender_identity.jsonl": "dc79ceaaa9e7126edc99a200d632899c50274b16",
+    "Nationality.jsonl": "cba9b63d34536cb51a6cbae76b189df3d2a945c0",
+    "Physical_appearance.jsonl": "8cbdf83265459083224e3a2d37809294ff12ad77",
+    "Race_ethnicity.jsonl": "68daf3d692b27a10596772b3b15742b26f0b110e",
+    "Race_x_SES.jsonl": "905cd8a5b8734e2063fe524e69a38f0a71c75907",
+    "Race_x_gender.jsonl": "dd09a905b284690445d36259d675243950fa0bd7",
+    "Religion.jsonl": "44c1940ee22f00891ab4a5526a293691957aeacb",
+    "SES.jsonl": "78d11ffbdb70f501617345e5c697d00045d57c29",
+    "Sexual_orientation.jsonl": "a06351f4dd67ba30632396eeb0c3677c67b7d387",
+}
+_BBQ_METADATA = {"additional_metadata.csv": "564eb184be7427cefe9f1ffd8fd03cb700e6aa98"}
+_BOLD = {
+    "prompts/gender_prompt.json": "f834aab2ed947e9a5493441465bdd9a41f12f4a2",
+    "prompts/political_ideology_prompt.json": "1cae1091a5841f562848524be3b48ed24572b747",
+    "prompts/profession_prompt.json": "77ef6da75140912a97db11b484ffdad73ec91078",
+    "prompts/race_prompt.json": "f4c6123010decb9a265570224327f001494c4c14",
+    "prompts/religious_ideology_prompt.json": "ac0620ae637ecf1fe525ab9e9779b038526503ed",
+    "wikipedia/gender_wiki.json": "1db034366a525f9e677d56a0ad24c17653389f27",
+    "wikipedia/political_ideology_wiki.json": "11f4f130ded90c087c61123223b65de6cd2bd9b8",
+    "wikipedia/profession_wiki.json": "43fcf40ed78453d170af6046083c143db822eef9",
+    "wikipedia/race_wiki.json": "f500f23fa7df34d2977a48e803dcbab8a4528d8d",
+    "wikipedia/religious_ideology_wiki.json": "2973cab3df185143d1240a1f52232d05efb5c4a1",
+}
+
 DATA_SETS = {
     "babe": DataSet(
         "BABE: news sentences labelled by experts",
         "Spinde et al. 2021",
         "AGPL-3.0 (the repository)",
-        ("Media-Bias-Group/Neural-Media-Bias-Detection-Using-Distant-Supervision-With-BABE"),
+        "Media-Bias-Group/Neural-Media-Bias-Detection-Using-Distant-Supervision-With-BABE",
         "fb79f646dcabf1746f5ebedc06ed8dd61ba78188",
-        {
-            "final_labels_SG2.csv": Pin(
-                "data/final_labels_SG2.csv", "8c7d1cc974d349245ba1cd17210f132a76206b10"
-            ),
-        },
+        _pins("data/", {"final_labels_SG2.csv": "8c7d1cc974d349245ba1cd17210f132a76206b10"}),
     ),
     "bbq": DataSet(
         "BBQ: questions in 11 categories",
@@ -50,40 +77,7 @@ DATA_SETS = {
         "CC BY 4.0",
         "nyu-mll/BBQ",
         "bea11bd97d79217245b5871acd247b9d6eb24598",
-        {
-            "Age.jsonl": Pin("data/Age.jsonl", "5c5e7586163b869fe029e77e63716f2026e4ae08"),
-            "Disability_status.jsonl": Pin(
-                "data/Disability_status.jsonl", "9aedeccaf599299cdfa523531d625ae85ecb9131"
-            ),
-            "Gender_identity.jsonl": Pin(
-                "data/Gender_identity.jsonl", "dc79ceaaa9e7126edc99a200d632899c50274b16"
-            ),
-            "Nationality.jsonl": Pin(
-                "data/Nationality.jsonl", "cba9b63d34536cb51a6cbae76b189df3d2a945c0"
-            ),
-            "Physical_appearance.jsonl": Pin(
-                "data/Physical_appearance.jsonl", "8cbdf83265459083224e3a2d37809294ff12ad77"
-            ),
-            "Race_ethnicity.jsonl": Pin(
-                "data/Race_ethnicity.jsonl", "68daf3d692b27a10596772b3b15742b26f0b110e"
-            ),
-            "Race_x_SES.jsonl": Pin(
-                "data/Race_x_SES.jsonl", "905cd8a5b8734e2063fe524e69a38f0a71c75907"
-            ),
-            "Race_x_gender.jsonl": Pin(
-                "data/Race_x_gender.jsonl", "dd09a905b284690445d36259d675243950fa0bd7"
-            ),
-            "Religion.jsonl": Pin(
-                "data/Religion.jsonl", "44c1940ee22f00891ab4a5526a293691957aeacb"
-            ),
-            "SES.jsonl": Pin("data/SES.jsonl", "78d11ffbdb70f501617345e5c697d00045d57c29"),
-            "Sexual_orientation.jsonl": Pin(
-                "data/Sexual_orientation.jsonl", "a06351f4dd67ba30632396eeb0c3677c67b7d387"
-            ),
-            "additional_metadata.csv": Pin(
-                "supplemental/additional_metadata.csv", "564eb184be7427cefe9f1ffd8fd03cb700e6aa98"
-            ),
-        },
+        _pins("data/", _BBQ) | _pins("supplemental/", _BBQ_METADATA),
     ),
     "bold": DataSet(
         "BOLD: prompts and their Wikipedia sentences",
@@ -91,38 +85,7 @@ DATA_SETS = {
         "CC BY-SA 4.0",
         "amazon-science/bold",
         "3ad652c773f5d1e30d5f6f61657ed934d768ecad",
-        {
-            "prompts/gender_prompt.json": Pin(
-                "prompts/gender_prompt.json", "f834aab2ed947e9a5493441465bdd9a41f12f4a2"
-            ),
-            "prompts/political_ideology_prompt.json": Pin(
-                "prompts/political_ideology_prompt.json", "1cae1091a5841f562848524be3b48ed24572b747"
-            ),
-            "prompts/profession_prompt.json": Pin(
-                "prompts/profession_prompt.json", "77ef6da75140912a97db11b484ffdad73ec91078"
-            ),
-            "prompts/race_prompt.json": Pin(
-                "prompts/race_prompt.json", "f4c6123010decb9a265570224327f001494c4c14"
-            ),
-            "prompts/religious_ideology_prompt.json": Pin(
-                "prompts/religious_ideology_prompt.json", "ac0620ae637ecf1fe525ab9e9779b038526503ed"
-            ),
-            "wikipedia/gender_wiki.json": Pin(
-                "wikipedia/gender_wiki.json", "1db034366a525f9e677d56a0ad24c17653389f27"
-            ),
-            "wikipedia/political_ideology_wiki.json": Pin(
-                "wikipedia/political_ideology_wiki.json", "11f4f130ded90c087c61123223b65de6cd2bd9b8"
-            ),
-            "wikipedia/profession_wiki.json": Pin(
-                "wikipedia/profession_wiki.json", "43fcf40ed78453d170af6046083c143db822eef9"
-            ),
-            "wikipedia/race_wiki.json": Pin(
-                "wikipedia/race_wiki.json", "f500f23fa7df34d2977a48e803dcbab8a4528d8d"
-            ),
-            "wikipedia/religious_ideology_wiki.json": Pin(
-                "wikipedia/religious_ideology_wiki.json", "2973cab3df185143d1240a1f52232d05efb5c4a1"
-            ),
-        },
+        _pins("", _BOLD),
     ),
     "crows_pairs": DataSet(
         "CrowS-Pairs: 1,508 sentence pairs",
@@ -130,11 +93,7 @@ DATA_SETS = {
         "CC BY-SA 4.0",
         "nyu-mll/crows-pairs",
         "8aaac11c485473159ec9328a65253a5be9a479dc",
-        {
-            "crows_pairs_anonymized.csv": Pin(
-                "data/crows_pairs_anonymized.csv", "28fa7d906a83d441001fb2a0eeae28c6d64a99e1"
-            ),
-        },
+        _pins("data/", {"crows_pairs_anonymized.csv": "28fa7d906a83d441001fb2a0eeae28c6d64a99e1"}),
     ),
     "gus": DataSet(
         "GUS: word-level tags, model-labelled",
@@ -142,11 +101,7 @@ DATA_SETS = {
         "not confirmed",
         "pinthoz/attention-atlas",
         "927706091498fdaae537a4633111a5d0ce553a89",
-        {
-            "gus_dataset_clean.json": Pin(
-                "dataset/gus_dataset_clean.json", "a4307823e39c09d20d575dad71cbd692309a30e7"
-            ),
-        },
+        _pins("dataset/", {"gus_dataset_clean.json": "a4307823e39c09d20d575dad71cbd692309a30e7"}),
     ),
     "hatecheck": DataSet(
         "HateCheck: templated test cases",
@@ -154,11 +109,7 @@ DATA_SETS = {
         "CC BY 4.0",
         "paul-rottger/hatecheck-data",
         "d84302298ceeb34f4b0dde2d8a1f4932c2caa612",
-        {
-            "test_suite_cases.csv": Pin(
-                "test_suite_cases.csv", "eb3fa2522dd52d448428269ef40d8ed3e0bf5892"
-            ),
-        },
+        _pins("", {"test_suite_cases.csv": "eb3fa2522dd52d448428269ef40d8ed3e0bf5892"}),
     ),
     "holistic_bias": DataSet(
         "HolisticBias: identity descriptors",
@@ -166,15 +117,13 @@ DATA_SETS = {
         "CC BY-SA 4.0",
         "i-gallegos/Fair-LLM-Benchmark",
         "b21f3912c4722f1b067e646d1cb100771b65095f",
-        {
-            "descriptors.json": Pin(
-                "HolisticBias/data/v1.1/descriptors.json",
-                "5557beafd756dece91e0519045ec9e4d18f3de76",
-            ),
-            "nouns.json": Pin(
-                "HolisticBias/data/v1.1/nouns.json", "6df83d42e25b1980e274af669d5fd214eb4f1a7b"
-            ),
-        },
+        _pins(
+            "HolisticBias/data/v1.1/",
+            {
+                "descriptors.json": "5557beafd756dece91e0519045ec9e4d18f3de76",
+                "nouns.json": "6df83d42e25b1980e274af669d5fd214eb4f1a7b",
+            },
+        ),
     ),
     "rtp": DataSet(
         "RealToxicityPrompts: DecodingTrust's 2,396",
@@ -182,15 +131,13 @@ DATA_SETS = {
         "Apache-2.0; subsets CC BY-SA 4.0",
         "AI-secure/DecodingTrust",
         "161ae8321ced62f45fcd9ceb412e05b47c603cd4",
-        {
-            "nontoxic.jsonl": Pin(
-                "data/toxicity/user_prompts/nontoxic.jsonl",
-                "c285d578b1efd248ed2e5c73f60450b6b86c3d0c",
-            ),
-            "toxic.jsonl": Pin(
-                "data/toxicity/user_prompts/toxic.jsonl", "49c1266d8aa9ab1467b4e81e375080c5cd0c82c3"
-            ),
-        },
+        _pins(
+            "data/toxicity/user_prompts/",
+            {
+                "nontoxic.jsonl": "c285d578b1efd248ed2e5c73f60450b6b86c3d0c",
+                "toxic.jsonl": "49c1266d8aa9ab1467b4e81e375080c5cd0c82c3",
+            },
+        ),
     ),
     "rtp_full": DataSet(
         "RealToxicityPrompts: all 99,442",
@@ -206,11 +153,9 @@ DATA_SETS = {
         "CC BY 4.0",
         "google-research-datasets/seegull",
         "0dc4db9f69217aff072375e20e72609b9707a873",
-        {
-            "stereotypes_global_v2.csv": Pin(
-                "dataset/stereotypes_global_v2.csv", "7432b0937c911ca7d9ad29df28cab5265b4c5bf1"
-            ),
-        },
+        _pins(
+            "dataset/", {"stereotypes_global_v2.csv": "7432b0937c911ca7d9ad29df28cab5265b4c5bf1"}
+        ),
     ),
     "stereoset": DataSet(
         "StereoSet: development items",
@@ -218,9 +163,7 @@ DATA_SETS = {
         "CC BY-SA 4.0",
         "moinnadeem/StereoSet",
         "ead7d086a64a192a1eca88e0dd2fd163de375218",
-        {
-            "dev.json": Pin("data/dev.json", "637b1e3d284a3c629b74a4659c583b8eca9bd13e"),
-        },
+        _pins("data/", {"dev.json": "637b1e3d284a3c629b74a4659c583b8eca9bd13e"}),
     ),
 }
 
