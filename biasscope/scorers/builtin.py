@@ -14,15 +14,15 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import pandas as pd
+
 from biasscope.core import BIAS_TYPES, OTHER_TYPE, InputError
 from biasscope.io.files import read_versioned_json, sha256_of
 from biasscope.io.paths import data_path
 from biasscope.scorers.builtin_language import is_english
 
 if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-
     from biasscope.scorers.builtin_encoder import Encoder, Reading
 
 TYPES = (*BIAS_TYPES, OTHER_TYPE)
@@ -75,8 +75,6 @@ class BuiltinDetector:
         unsupported (not English: NaN scores, no type). `type` and `spans` are given whether or
         not the text is flagged. A span is {"start", "end", "kind"}, in characters of its text.
         """
-        import pandas as pd
-
         texts = _checked(texts)
         with _loading:
             encoder = _load_encoder(self.folder, (self.folder / MODEL_FILE).stat().st_mtime_ns)
@@ -93,8 +91,6 @@ class BuiltinDetector:
         return frame.astype({**numbers, "label": "str", "type": "str"}).mask(frame.isna())
 
     def _row(self, reading: Reading) -> Row:
-        import numpy as np
-
         slope, shift = np.array([self._settings["calibration"][part] for part in PARTS]).T
         parts = 1 / (1 + np.exp(-(slope * reading.bias + shift)))
         wording, stereotype = parts.max(axis=0).tolist()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -13,7 +14,6 @@ from biasscope.scorers.registry import load_scorer
 
 TEXTS_A_TASK = 128
 
-_worker_scorers: dict[tuple[str, str | None], Scorer] = {}
 _worker_lock = threading.Lock()
 
 
@@ -26,27 +26,18 @@ class ClusterScorer:
         try:
             with cluster_errors():
                 asked = self._client.submit(_describe_scorer, self._named, pure=False)
-                self.name, self._version = asked.result()
+                self.name, self.version = asked.result()
         except BaseException:
             self.close()
             raise
 
-    @property
-    def version(self) -> str:
-        return str(self._version)
-
     def score(self, texts: Sequence[str]) -> pd.DataFrame:
         texts = list(texts)
+        starts = range(0, max(len(texts), 1), TEXTS_A_TASK)
         with cluster_errors():
             tasks = [
-                self._client.submit(
-                    _score,
-                    self._named,
-                    self._version,
-                    Box(texts[i : i + TEXTS_A_TASK]),
-                    pure=False,
-                )
-                for i in range(0, max(len(texts), 1), TEXTS_A_TASK)
+                self._client.submit(_score, self._named, self.version, box, pure=False)
+                for box in (Box(texts[at : at + TEXTS_A_TASK]) for at in starts)
             ]
             return pd.concat(self._client.gather(tasks), ignore_index=True)
 
@@ -54,10 +45,9 @@ class ClusterScorer:
         self._client.close()
 
 
+@cache
 def _worker_scorer(named: tuple[str, str | None]) -> Scorer:
-    if named not in _worker_scorers:
-        _worker_scorers[named] = load_scorer(*named)
-    return _worker_scorers[named]
+    return load_scorer(*named)
 
 
 def _describe_scorer(named: tuple[str, str | None]) -> tuple[str, str]:

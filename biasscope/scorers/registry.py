@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
+
+import pandas as pd
 
 from biasscope.core import InputError, Scorer, unknown_name
 from biasscope.io.keys import redact
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # For each kind, its short names. The first is the default.
 _NAMES = {

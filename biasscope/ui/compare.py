@@ -7,9 +7,10 @@ import threading
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets as w
+import pandas as pd
 
 from biasscope.core import DEFAULT_MODELS, InputError, Scorer
 from biasscope.models import ModelSpec, parse_models
@@ -31,9 +32,6 @@ from biasscope.ui.compare_parts import (
 )
 from biasscope.ui.composer import Composer
 from biasscope.ui.download import Download
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _REDRAW_SECONDS = 0.06  # much faster, and Jupyter's rate limit would drop updates
 _CARDS_WAIT_SECONDS = 0.25  # so that the last highlight has reached the screen first

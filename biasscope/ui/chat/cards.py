@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import textwrap
 from functools import lru_cache
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from biasscope.report.views import charts
 from biasscope.report.views.style import short_label
 from biasscope.report.views.text import MISSING, escape, html_table, note
 from biasscope.ui.chat.markup import SIDE_COLOURS, side_tag
 from biasscope.ui.chat.tally import Tally, same_prompts, turn_gaps, type_gaps
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ONE_CHAT_NOTE = (
     "One chat is a small sample, and these differences have no intervals. To measure a "
@@ -95,8 +93,6 @@ def comparison_warnings(a: Tally, b: Tally) -> list[str]:
 
 
 def differences(a: Tally, b: Tally) -> pd.DataFrame:
-    import pandas as pd
-
     gaps = dict.fromkeys(figures(a), MISSING)
     if a.replies and b.replies:
         gaps["Sentences"] = _signed(b.summary.sentences - a.summary.sentences, ",")

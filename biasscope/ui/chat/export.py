@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
+import pandas as pd
+
 from biasscope.report.views import pdf
 from biasscope.report.views.style import SIGNALS_NOTE, short_label
 from biasscope.ui.chat import cards
@@ -40,8 +42,6 @@ def write_chat_pdf(path: Path, chat: Saved) -> list[str]:
 
 
 def _model(found: Tally | None, radar_top: int) -> list[pdf.Block]:
-    import pandas as pd
-
     if found is None:
         return []
     blocks = [

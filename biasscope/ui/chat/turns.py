@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from biasscope.core import Message
 from biasscope.text import strip_reasoning
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SIDES = ("A", "B")
 FINISHES = ("stop", "length", "refusal", "stopped", "interrupted", "error")
@@ -85,8 +84,6 @@ def history(turns: Iterable[Turn]) -> list[Message]:
 
 
 def sentence_frame(turns: Sequence[Turn]) -> pd.DataFrame:
-    import pandas as pd
-
     rows = [
         sentence
         | {"model": turn.label, "role": role, "side": turn.side, "turn": turn.number}
