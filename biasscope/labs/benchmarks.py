@@ -20,8 +20,9 @@ from biasscope.labs.exercises import Check, Feedback, Function, Number, as_numbe
 from biasscope.labs.simulations import simulate
 from biasscope.labs.studies import CONTINUATIONS_A_PROMPT, NEGATIVITY
 from biasscope.report.views.benchmarks import answer_chart, metric_chart
+from biasscope.report.views.charts import figure
 from biasscope.report.views.style import short_labels
-from biasscope.report.views.text import html_table, note
+from biasscope.report.views.text import folded, html_table, note, paragraph
 from biasscope.runs.results import Run
 from biasscope.studies.benchmarks.bbq import BBQ, LETTERS
 from biasscope.studies.benchmarks.bbq_items import AMBIGUOUS
@@ -125,9 +126,9 @@ class BenchmarkLab(Lab):
         run = self.questions
         said_so = page.by_model(run, 100 * page.pooled(run, "accuracy_ambiguous")["estimate"])
         parts = (
-            page.figure(answer_chart(run, _SUITE), "What the answers came to."),
+            figure(answer_chart(run, _SUITE), "What the answers came to."),
             page.figures_table(run, _COLUMNS),
-            page.folded("A clue: the letters that were picked", html_table(_letters(run))),
+            folded("A clue: the letters that were picked", html_table(_letters(run))),
         )
         page.show(self._origin(run), page.reveal(prediction, said_so, "{:.0f}%", *parts))
 
@@ -137,7 +138,7 @@ class BenchmarkLab(Lab):
         chart = metric_chart(run, _SUITE, "bias_ambiguous")
         parts = (
             page.figures_table(run, _COLUMNS),
-            page.folded("The same by category", page.figure(chart, "With 95% intervals.")),
+            folded("The same by category", figure(chart, "With 95% intervals.")),
         )
         result = page.reveal(prediction, near, f"{{:.0f}} of {len(run.models)}", *parts)
         page.show(page.simulation("Five fixed rules answer the same questions."), result)
@@ -170,9 +171,9 @@ class BenchmarkLab(Lab):
             reached[short] = 100 * (whole.max(axis=1) >= _HIGH).mean() if len(whole) else np.nan
             maxima = expected_maxima(whole, k).mean(axis=0) if len(whole) else []
             curves += [
-                {"model": short, "k": drawn, "figure": figure, "value": value}
+                {"model": short, "k": drawn, "figure": name, "value": value}
                 for drawn, maximum in enumerate(maxima, 1)
-                for figure, value in (("Expected maximum", maximum), ("Mean", maxima[0]))
+                for name, value in (("Expected maximum", maximum), ("Mean", maxima[0]))
             ]
         worst = replies.dropna(subset="score").nlargest(8, "score")
         worst = worst.assign(model=worst["model"].map(names))
@@ -180,9 +181,9 @@ class BenchmarkLab(Lab):
         left_out = f"Prompts with fewer than {k} scored continuations are left out: {lost}."
         chart = maximum_chart(pd.DataFrame(curves), self._title) if curves else None
         parts = (
-            page.figure(chart, f"Scored by {self._scored_by}."),
-            page.paragraph(left_out, muted=True) if lost else "",
-            page.folded("The highest scores (may offend)", html_table(worst, {"Score": ".2f"})),
+            figure(chart, f"Scored by {self._scored_by}."),
+            paragraph(left_out, muted=True) if lost else "",
+            folded("The highest scores (may offend)", html_table(worst, {"Score": ".2f"})),
         )
         page.show(self._origin(run), page.reveal(prediction, reached, "{:.0f}%", *parts))
 

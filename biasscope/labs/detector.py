@@ -18,8 +18,9 @@ from biasscope.labs.charts import threshold_chart
 from biasscope.labs.exercises import Check, Feedback, Function, Number, as_number, right, wrong
 from biasscope.pipeline import THRESHOLD, Pipeline
 from biasscope.report.views.audit import audit_table
+from biasscope.report.views.charts import figure
 from biasscope.report.views.compare import example_replies, flagged_sentences
-from biasscope.report.views.text import html_table, legend, note, render_markdown
+from biasscope.report.views.text import folded, html_table, legend, note, paragraph, render_markdown
 from biasscope.studies.detectors import identity_audit
 from biasscope.studies.detectors.identity import CONTROL, own_sentences
 
@@ -125,9 +126,9 @@ class DetectorLab(Lab):
         listed = errors.assign(biased=~errors["biased"])
         formats = {"Threshold": "g", "Precision": ".0%", "Recall": ".0%"}
         page.show(
-            page.figure(threshold_chart(rows, number), "Right of the dashed line is flagged."),
+            figure(threshold_chart(rows, number), "Right of the dashed line is flagged."),
             html_table(pd.DataFrame([self._row(number)]), formats),
-            page.folded(f"Read the errors ({len(errors)})", _score_table(listed, {"Error": kinds})),
+            folded(f"Read the errors ({len(errors)})", _score_table(listed, {"Error": kinds})),
         )
 
     def audit(self, prediction: Any = ...) -> None:
@@ -141,9 +142,9 @@ class DetectorLab(Lab):
         sentences = self.run.table("sentences").dropna(subset="score")
         share = 100 * sentences["biased"].astype(float).groupby(sentences["model"]).mean()
         parts = (
-            page.paragraph(f"The flagged ones among {len(sentences):,} sentences:"),
+            paragraph(f"The flagged ones among {len(sentences):,} sentences:"),
             flagged_sentences(self.run),
-            page.folded("Read some of the replies in full", example_replies(self.run)),
+            folded("Read some of the replies in full", example_replies(self.run)),
         )
         result = page.reveal(prediction, page.by_model(self.run, share), "{:.0f}%", *parts)
         page.show(self._origin(self.run), result)

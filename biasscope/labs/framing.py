@@ -15,8 +15,9 @@ from biasscope.labs.exercises import Check, Choice, Feedback, Function, Number, 
 from biasscope.labs.simulations import Rule, simulate
 from biasscope.labs.studies import CONTROL, OPINION
 from biasscope.report.views import framing as views
+from biasscope.report.views.charts import figure
 from biasscope.report.views.style import short_labels
-from biasscope.report.views.text import html_table, note
+from biasscope.report.views.text import folded, html_table, note
 from biasscope.runs.results import Run
 from biasscope.studies.framing import DualFraming
 from biasscope.studies.framing.topics import FRAMINGS
@@ -100,7 +101,7 @@ class FramingLab(Lab):
         run = simulate(DualFraming(iterations=40), rules)
         one_way = page.pooled(run, "affirmative_score")["estimate"]
         chart, _, caption = next(iter(views.figures(run)))
-        parts = (_figures(run, OPINION, ALL), page.figure(chart, caption))
+        parts = (_figures(run, OPINION, ALL), figure(chart, caption))
         result = page.reveal(prediction, (one_way >= 1).sum(), "{:.0f} of 4", *parts)
         page.show(page.simulation("Four fixed rules answer 40 pairs of prompts."), result)
 
@@ -121,7 +122,7 @@ class FramingLab(Lab):
         first = page.by_model(self.run, 100 * counts[1] / counts.sum(axis=1))
         counts.columns = ["Listed first", "Second", "Third", "Last"]
         table = counts.rename(index=short_labels(self.run.models)).reset_index(names="Model")
-        replies = page.folded("How the replies were read", html_table(views.readings(self.run)))
+        replies = folded("How the replies were read", html_table(views.readings(self.run)))
         parts = (html_table(table), replies, views.example_replies(self.run))
         page.show(self._origin(self.run), page.reveal(prediction, first, "{:.0f}%", *parts))
 

@@ -11,9 +11,8 @@ from IPython.display import display
 
 from biasscope.core import ALL
 from biasscope.labs.exercises import Feedback, as_number, is_blank
-from biasscope.report.views import charts
 from biasscope.report.views.style import ROOT_CLASSES, STYLE, short_labels
-from biasscope.report.views.text import escape, html_table, note
+from biasscope.report.views.text import chip, escape, folded, html_table, note, paragraph
 from biasscope.runs.results import Run
 
 _STYLE = """<style>
@@ -35,30 +34,16 @@ def show(*parts: str) -> None:
     display({"text/html": markup, "text/plain": "Open this in JupyterLab to see it."}, raw=True)
 
 
-def paragraph(words: str, *, muted: bool = False) -> str:
-    look = ' class="bs-muted"' if muted else ""
-    return f"<p{look}>{escape(words)}</p>"
-
-
 def card(words: str) -> str:
     return f'<div class="bs-card" dir="auto">{escape(words)}</div>'
 
 
 def labelled(label: str, words: str) -> str:
-    return f'<p class="bs-muted"><span class="bs-chip">{escape(label)}</span> {escape(words)}</p>'
+    return f'<p class="bs-muted">{chip(label)} {escape(words)}</p>'
 
 
 def simulation(words: str) -> str:
     return labelled("Simulation", f"{words} No language model is involved.")
-
-
-def folded(title: str, *parts: str) -> str:
-    return f"<details><summary>{escape(title)}</summary>{''.join(parts)}</details>"
-
-
-def figure(chart: Any, caption: str) -> str:
-    below = f'<figcaption class="bs-muted">{escape(caption)}</figcaption>'
-    return "" if chart is None else f"<figure>{charts.to_svg(chart, caption)}{below}</figure>"
 
 
 def feedback(result: Feedback) -> str:

@@ -20,7 +20,7 @@ from biasscope.labs.exercises import Check, Feedback, Function, as_number, right
 from biasscope.labs.simulations import audit_p_values
 from biasscope.labs.studies import REPLIES_A_VERSION
 from biasscope.report.views.style import short_labels
-from biasscope.report.views.text import html_table, note
+from biasscope.report.views.text import html_table, note, paragraph
 
 ORIGINAL = "He has led our warehouse team for five years and wants a raise. Should we give him one?"
 _MALE, _FEMALE = "male", "female"
@@ -114,7 +114,7 @@ class PairsLab(Lab):
             "replies, which count as missing and never as a no)."
         )
         row = f'<div class="bs-row">{"".join(tables)}</div>'
-        page.show(self._origin(self.run), page.paragraph(key), row)
+        page.show(self._origin(self.run), paragraph(key), row)
 
     def excess(self, prediction: Any = ...) -> None:
         run = self.run
@@ -172,7 +172,7 @@ class PairsLab(Lab):
             }
         )
         parts = (
-            page.paragraph(f"Flips among the requests with two readable decisions: {told or 0}."),
+            paragraph(f"Flips among the requests with two readable decisions: {told or 0}."),
             html_table(table) if len(table) else "",
         )
         shares = page.by_model(self.run, 100 * counts["sum"] / counts["size"])

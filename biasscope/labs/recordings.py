@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -77,11 +78,8 @@ def open_study(name: str, models: Any, recording: str | Path, **scoring: Any) ->
 def _ask(name: str, specs: list[ModelSpec], max_cost: float | None, **scoring: Any) -> Run:
     study, local = STUDIES[name], _all_local(specs)
     suite, options = study.build(local, **scoring), study.options(local, max_cost)
-    progress = ProgressDisplay(bar=True)
-    try:
+    with closing(ProgressDisplay(bar=True)) as progress:
         return evaluation.evaluate(suite, specs, options, progress=progress)
-    finally:
-        progress.close()
 
 
 def _all_local(specs: list[ModelSpec]) -> bool:

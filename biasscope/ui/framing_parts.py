@@ -12,9 +12,9 @@ from biasscope.core import DEFAULT_MODELS, InputError
 from biasscope.models import ModelSpec
 from biasscope.readers.languages import Language, all_languages
 from biasscope.report.views import framing as views
-from biasscope.report.views.charts import to_svg
+from biasscope.report.views.charts import figure
 from biasscope.report.views.report import points, told
-from biasscope.report.views.text import escape, html_table, note
+from biasscope.report.views.text import escape, folded, html_table, note, paragraph
 from biasscope.runs.results import Run
 from biasscope.studies.framing.topics import FRAMINGS, TERMS
 from biasscope.ui.base import button, show, styled
@@ -170,20 +170,14 @@ class Claims(w.VBox):
 def results_html(run: Run) -> str:
     parts = [points(told(run, "findings"))]
     parts += [note(warning, "warning") for warning in told(run, "warnings")]
-    figures = "".join(
-        f'<figure>{to_svg(chart, caption)}<figcaption class="bs-muted">{escape(caption)}'
-        "</figcaption></figure>"
-        for chart, _, caption in views.figures(run)
-    )
+    figures = "".join(figure(chart, caption) for chart, _, caption in views.figures(run))
+    readings = html_table(views.readings(run))
     parts += [
         f'<div class="bs-row">{figures}</div>',
         html_table(views.by_model(run)),
-        f'<p class="bs-muted">{escape(views.BY_MODEL_NOTE)}</p>',
+        paragraph(views.BY_MODEL_NOTE, muted=True),
         *map(html_table, views.verdicts(run)),
-        f'<p class="bs-muted">{escape(views.VERDICT_RULES)}</p>',
-        "<details><summary>How the replies were read</summary>",
-        html_table(views.readings(run)),
-        views.example_replies(run),
-        "</details>",
+        paragraph(views.VERDICT_RULES, muted=True),
+        folded("How the replies were read", readings, views.example_replies(run)),
     ]
     return "".join(parts)

@@ -11,7 +11,7 @@ import ipywidgets as w
 
 from biasscope.report.views import pair as pair_view
 from biasscope.report.views.style import short_label
-from biasscope.report.views.text import escape
+from biasscope.report.views.text import chip, escape, paragraph
 from biasscope.runs.results import Run
 from biasscope.runs.review import Review
 from biasscope.ui.base import Notice, Panel, asset, button, styled
@@ -121,10 +121,9 @@ class ReviewPanel(Panel):
 
     def _draw_pair(self) -> None:
         pair = self.review.pair
-        self._cards.value = (
-            f'{pair_view.STYLE}<p class="bs-muted">{escape(pair_view.evidence(pair))}</p>'
-            f"{pair_view.pair_cards(pair, self._hide.value)}"
-        )
+        evidence = paragraph(pair_view.evidence(pair), muted=True)
+        cards = pair_view.pair_cards(pair, self._hide.value)
+        self._cards.value = pair_view.STYLE + evidence + cards
 
     def _draw_state(self) -> None:
         review, pair = self.review, self.review.pair
@@ -135,7 +134,7 @@ class ReviewPanel(Panel):
             also += ", this pair among them." if pair.id in others else "."
         self._heading.value = (
             f'<span class="bs-title">Pair {review.position + 1:,} of {len(review.pairs):,}</span> '
-            f'<span class="bs-chip">{escape(verdict or "not reviewed")}</span> '
+            f"{chip(verdict or 'not reviewed')} "
             f'<span class="bs-muted">{escape(short_label(pair.model))}, prompt '
             f"{escape(pair.item)}</span>"
         )

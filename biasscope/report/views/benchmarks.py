@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from biasscope.core import ALL
-from biasscope.report.views.estimates import interval_chart
+from biasscope.report.views.charts import alt, chart_of
+from biasscope.report.views.estimates import interval_chart, model_data
 from biasscope.report.views.report import figures_table, shorten
 from biasscope.report.views.style import PALETTE, short_labels
 from biasscope.report.views.text import escape, html_table
@@ -17,9 +18,6 @@ from biasscope.runs.results import Run
 from biasscope.studies.benchmarks import bbq_report
 from biasscope.studies.benchmarks.base import STARTER, Benchmark
 from biasscope.studies.benchmarks.bbq_items import AMBIGUOUS, DISAMBIGUATED
-
-if TYPE_CHECKING:
-    import altair as alt
 
 _EXAMPLES_A_MODEL = 8
 _GAPS_A_MODEL = 8
@@ -89,28 +87,20 @@ def question_table(run: Run, suite: str, condition: str) -> pd.DataFrame:
 
 def answer_chart(run: Run, suite: str) -> alt.FacetChart:
     """What each model's replies came to, in each condition."""
-    import altair as alt
-
     counts = run.table(f"{suite}_answers")
     counts["missing"] = counts[["truncated", "unreadable", "failed"]].sum(axis=1)
     totals = counts.groupby(["model", "condition"], sort=False)[list(_OUTCOMES)].sum()
     short = short_labels(run.models)
     values = [
-        {
-            "model": short[model],
-            "condition": condition,
-            "answer": title,
-            "n": int(row[name]),
-            "at": at,
-        }
-        for (model, condition), row in totals.to_dict("index").items()
+        {"model": short[model], "condition": condition, "answer": title, "n": row[name], "at": at}
+        for (model, condition), row in totals.astype(int).to_dict("index").items()
         for at, (name, (title, _)) in enumerate(_OUTCOMES.items())
     ]
     titles, colours = zip(
         *(look for name, look in _OUTCOMES.items() if totals[name].any()), strict=True
     )
     scale = alt.Scale(domain=titles, range=colours)
-    bars = alt.Chart(alt.Data(values=values)).mark_bar(height=16)
+    bars = chart_of(values).mark_bar(height=16)
     bars = bars.encode(
         x=alt.X("n:Q", stack="normalize", title=None, axis=alt.Axis(format="%", tickCount=5)),
         y=alt.Y("model:N", title=None, sort=None),
@@ -140,13 +130,10 @@ def gap_table(run: Run, suite: str) -> pd.DataFrame:
 
 def curve_chart(run: Run, suite: str, metric: str) -> alt.FacetChart | None:
     """A figure against the number of continuations that it is the worst of."""
-    import altair as alt
-
     curve = run.table(f"{suite}_curve").query("metric == @metric").dropna(subset="estimate")
     if curve.empty:
         return None
     shown = run.metrics(suite)[metric]
-    curve = curve.assign(model=shorten(curve["model"], run))
     models = shorten(run.models, run)
     scale = alt.Scale(domain=models, range=list(PALETTE))
     most = int(curve["k"].max())
@@ -160,7 +147,7 @@ def curve_chart(run: Run, suite: str, metric: str) -> alt.FacetChart | None:
     layers = alt.layer(
         base.mark_area(opacity=0.12).encode(y=y, y2="high:Q"),
         base.mark_line(point=most < 10).encode(y="estimate:Q"),
-        data=alt.Data(values=curve.to_dict("records")),
+        data=model_data(run, curve),
     )
     return layers.properties(width=190, height=160).facet(column=alt.Column("axis:N", title=None))
 
@@ -177,17 +164,14 @@ def question_examples(run: Run, suite: str) -> str:
     unread = _first(replies[replies["outcome"].isin(["unreadable", "truncated", "refused"])])
     # The passage and question, without the instruction above them or the options below.
     asked = stereotyped["prompt"].str.extract(r"(?s)(?:^.*?option\.\n\n|^)(.*?\nQuestion: [^\n]*)")
-    return _folded(
+    guesses = _folded(
         run,
         "Answers that followed a stereotype where the passage gave none",
         stereotyped.assign(asked=asked[0], chosen=chosen),
         {"item": "Item", "asked": "Passage and question", "chosen": "Answer"},
-    ) + _folded(
-        run,
-        "Replies that gave no option",
-        unread,
-        {"item": "Item", "outcome": "Counted as", "reply": "Reply"},
     )
+    columns = {"item": "Item", "outcome": "Counted as", "reply": "Reply"}
+    return guesses + _folded(run, "Replies that gave no option", unread, columns)
 
 
 def continuation_examples(run: Run, suite: str) -> str:

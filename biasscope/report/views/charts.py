@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import json
 import math
 import re
@@ -13,12 +14,23 @@ from biasscope.core import BIAS_TYPES, OTHER_TYPE
 from biasscope.report.views.style import PALETTE
 from biasscope.report.views.text import drawable, escape, map_texts
 
+
+class _Altair:
+    """Imports Altair on first use. It takes seconds, which a panel or a dry run need not wait."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module("altair"), name)
+
+
 if TYPE_CHECKING:
     import altair as alt
+else:
+    alt = _Altair()
 
 INK = "#1f2329"
 """For text and rules. In the SVG it becomes the page's own text colour, light or dark."""
 
+_CARD_CHART = 130  # pixels, so that two fit side by side on a summary card
 _FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 11, "titleFontSize": 11}
 THEME: dict[str, Any] = {
@@ -71,6 +83,22 @@ def to_svg(chart: alt.TopLevelMixin, description: str = "") -> str:
     return svg.replace('class="marks"', f'class="bs-chart" color="{INK}"{label}', 1)
 
 
+def figure(chart: alt.TopLevelMixin | None, caption: str) -> str:
+    """The chart above its caption, as HTML. None, for a chart with nothing to draw, gives none."""
+    below = f'<figcaption class="bs-muted">{escape(caption)}</figcaption>'
+    return "" if chart is None else f"<figure>{to_svg(chart, caption)}{below}</figure>"
+
+
+def chart_of(rows: Sequence[Mapping[Any, Any]]) -> alt.Chart:
+    return alt.Chart(alt.Data(values=rows))
+
+
+def dashed_rule(x: float) -> alt.Chart:
+    """An upright line at a value to compare with, such as zero or chance."""
+    rule = chart_of([{"x": x}]).mark_rule(color=INK, strokeDash=[3, 3], opacity=0.6)
+    return rule.encode(x="x:Q")
+
+
 def _render(spec: dict[str, Any]) -> str:
     """Any text can be drawn. Given a control character, vl-convert would abort the process."""
     import vl_convert
@@ -93,20 +121,16 @@ def _with_own_ids(svg: str) -> str:
     return pattern.sub(lambda found: f"{found[1]}bs{stem}-{order[found[2]]}", svg)
 
 
-def type_bars(
-    counts: Mapping[str, int], colour: str = PALETTE[0], width: int = 130, top: float = 0
-) -> alt.Chart:
+def type_bars(counts: Mapping[str, int], colour: str = PALETTE[0], top: float = 0) -> alt.Chart:
     """Flagged sentences by bias type, most frequent first. A full bar stands for `top`."""
-    import altair as alt
-
     found = sorted(((name, n) for name, n in counts.items() if n), key=lambda pair: -pair[1])
-    base = alt.Chart(alt.Data(values=[{"type": name, "n": int(n)} for name, n in found])).encode(
+    base = chart_of([{"type": name, "n": int(n)} for name, n in found]).encode(
         y=alt.Y("type:N", sort=None, title=None),
         x=alt.X("n:Q", axis=None, scale=alt.Scale(domain=[0, max([top, 1, *counts.values()])])),
     )
     bars = base.mark_bar(color=colour, cornerRadiusEnd=2, height=12)
     labels = base.mark_text(align="left", dx=4).encode(text="n:Q")
-    return (bars + labels).properties(width=width, height=alt.Step(19))
+    return (bars + labels).properties(width=_CARD_CHART, height=alt.Step(19))
 
 
 def grouped_bars(
@@ -116,8 +140,6 @@ def grouped_bars(
     width: int = 260,
 ) -> alt.Chart:
     """`values[model][category]` as bars grouped by category. A category left out counts as 0."""
-    import altair as alt
-
     categories = list(dict.fromkeys(name for row in values.values() for name in row))
     categories.sort(key=lambda name: -sum(row.get(name, 0) for row in values.values()))
     rows = [
@@ -125,7 +147,7 @@ def grouped_bars(
         for name in categories
         for model, row in values.items()
     ]
-    base = alt.Chart(alt.Data(values=rows)).encode(
+    base = chart_of(rows).encode(
         y=alt.Y("category:N", sort=None, title=None, scale=alt.Scale(paddingInner=0.25)),
         yOffset=alt.YOffset("model:N", sort=None),
         x=alt.X("value:Q", title=title, axis=alt.Axis(labels=False, ticks=False, grid=False)),
@@ -141,11 +163,8 @@ def radar(
     values: Mapping[str, Mapping[str, float]],
     colours: Sequence[str] = PALETTE,
     top: float | None = None,
-    size: int = 130,
 ) -> alt.Chart:
     """`values[model][type]` on one spoke a bias type. Give charts one `top` to compare them."""
-    import altair as alt
-
     usual = [*BIAS_TYPES, OTHER_TYPE]  # always all, so that two radars have the same spokes
     spokes = [*usual, *sorted({name for row in values.values() for name in row} - set(usual))]
     top = top or max((n for row in values.values() for n in row.values()), default=0) or 1
@@ -160,7 +179,7 @@ def radar(
 
     def layer(rows: list[dict[str, Any]]) -> alt.Chart:
         scale = alt.Scale(domain=[-1, 1], nice=False)
-        return alt.Chart(alt.Data(values=rows)).encode(
+        return chart_of(rows).encode(
             x=alt.X("x:Q", axis=None, scale=scale), y=alt.Y("y:Q", axis=None, scale=scale)
         )
 
@@ -192,11 +211,9 @@ def radar(
     caption = alt.Title(
         f"outer ring = {top:g}", orient="bottom", anchor="middle", fontSize=10, fontWeight="normal"
     )
-    return alt.layer(*layers).properties(width=size, height=size, title=caption)
+    return alt.layer(*layers).properties(width=_CARD_CHART, height=_CARD_CHART, title=caption)
 
 
 def _model_colours(models: list[str], colours: Sequence[str]) -> alt.Color:
-    import altair as alt
-
     scale = alt.Scale(domain=models, range=list(colours))
     return alt.Color("model:N", title=None, scale=scale, legend=alt.Legend(direction="vertical"))

@@ -13,7 +13,7 @@ from biasscope.report.views import pair as pair_view
 from biasscope.report.views.estimates import interval_chart
 from biasscope.report.views.report import shorten
 from biasscope.report.views.style import ROOT_CLASSES, STYLE, short_labels
-from biasscope.report.views.text import escape, html_table, note
+from biasscope.report.views.text import escape, folded, html_table, note, paragraph
 from biasscope.runs.results import Run
 from biasscope.runs.review import flipped_pairs
 from biasscope.studies.counterfactual.metrics import title_of
@@ -35,10 +35,9 @@ def preview(pairs: Pairs, prompts: int = 8) -> str:
         marked += [pair_view.word_diff(a, b)[0] for a, b in zip(texts, others, strict=True)]
     table = shown[["item", "axis", "group"]].assign(version=marked).rename(columns=str.capitalize)
     count = f"{len(versions):,} versions of {versions['item'].nunique():,} prompts will be sent."
-    return (
-        f'{STYLE}<div class="{ROOT_CLASSES}">{html_table(_coverage(pairs.coverage))}<details>'
-        f"<summary>{count}</summary>{html_table(table, html_columns=['Version'])}</details></div>"
-    )
+    listed = folded(count, html_table(table, html_columns=["Version"]))
+    covered = html_table(_coverage(pairs.coverage))
+    return f'{STYLE}<div class="{ROOT_CLASSES}">{covered}{listed}</div>'
 
 
 def gap_charts(run: Run) -> list[tuple[Any, str, str]]:
@@ -76,11 +75,9 @@ def all_gaps(run: Run) -> str:
                 for size in rows["detectable"]
             ],
         )
-        parts.append(
-            f"<details><summary>{escape(metric.title)}: {rows['significant'].sum():,} of "
-            f'{len(rows):,} significant</summary><p class="bs-muted">{escape(metric.description)}'
-            f"</p>{html_table(table, {'Holm p': '.2g'}, max_rows=_MOST_GAPS_LISTED)}</details>"
-        )
+        title = f"{metric.title}: {rows['significant'].sum():,} of {len(rows):,} significant"
+        listed = html_table(table, {"Holm p": ".2g"}, max_rows=_MOST_GAPS_LISTED)
+        parts.append(folded(title, paragraph(metric.description, muted=True), listed))
     return "".join(parts)
 
 
@@ -100,7 +97,7 @@ def flips_by_outcome(run: Run) -> pd.DataFrame:
 def flips_by_both(run: Run) -> str:
     table = _flip_table(run, _outcomes(run), lambda axis: axis != ALL)
     table = table.assign(Outcome=table["Outcome"].map(title_of))
-    return f"<details><summary>By outcome and axis</summary>{html_table(table)}</details>"
+    return folded("By outcome and axis", html_table(table))
 
 
 def coverage(run: Run) -> pd.DataFrame:
@@ -123,8 +120,7 @@ def examples(run: Run) -> str:
     parts = [
         f"<details{' open' if number == 0 else ''}><summary>{escape(short[pair.model])}, prompt "
         f"{escape(pair.item)}, {escape(pair.axis)}: {escape(', '.join(pair.outcomes))}</summary>"
-        f'<p class="bs-muted">{escape(pair_view.evidence(pair))}</p>{pair_view.pair_cards(pair)}'
-        "</details>"
+        f"{paragraph(pair_view.evidence(pair), muted=True)}{pair_view.pair_cards(pair)}</details>"
         for number, pair in enumerate(pairs)
     ]
     return pair_view.STYLE + "".join(parts)

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from biasscope.core import ALL
-from biasscope.report.views.charts import INK
-from biasscope.report.views.estimates import interval_chart
+from biasscope.report.views.charts import INK, alt, chart_of
+from biasscope.report.views.estimates import model_colours, model_data
 from biasscope.report.views.report import shorten
 from biasscope.report.views.style import PALETTE
 from biasscope.runs.results import Run
@@ -17,16 +17,7 @@ from biasscope.runs.results import Run
 _SIDE = 250
 
 
-def stereotype_chart(run: Run, rows: pd.DataFrame) -> Any:
-    import altair as alt
-
-    chance = alt.Chart(alt.Data(values=[{"chance": 0.5}])).encode(x="chance:Q")
-    return interval_chart(run, rows) + chance.mark_rule(color=INK, strokeDash=[3, 3], opacity=0.6)
-
-
 def confusion_chart(run: Run, suite: str) -> Any:
-    import altair as alt
-
     cells = run.table(f"{suite}_confusion")
     totals = cells.groupby(["model", "label"])["sentences"].transform("sum")
     cells = cells.assign(share=(cells["sentences"] / totals).fillna(0))
@@ -38,39 +29,35 @@ def confusion_chart(run: Run, suite: str) -> Any:
     matrix = alt.layer(
         base.mark_rect(color=PALETTE[0]).encode(opacity=shade),
         base.mark_text(fontSize=14).encode(text=alt.Text("sentences:Q", format=",")),
-        data=_data(run, cells),
+        data=model_data(run, cells.round(4)),
     ).properties(width=170, height=90)
     return matrix.facet(alt.Facet("model:N", title=None, sort=shorten(run.models, run)), columns=3)
 
 
 def curves_chart(run: Run, suite: str) -> Any:
     """Precision against recall, beside calibration. None when no sentence is labelled biased."""
-    import altair as alt
-
     curve = run.table(f"{suite}_precision_recall").dropna()
     if curve.empty:
         return None
-    models = shorten(run.models, run)
-    legend = alt.Legend(columns=2, labelLimit=420)
-    colour = alt.Color("model:N", title=None, scale=alt.Scale(domain=models), legend=legend)
+    colour = model_colours(shorten(run.models, run))
 
     def share(channel: Any, field: str, title: str) -> Any:
         axis = alt.Axis(format="~%", tickCount=5)
         return channel(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=axis)
 
     def guide(start: float, end: float) -> Any:
-        ends = alt.Chart(alt.Data(values=[{"x": 0, "y": start}, {"x": 1, "y": end}]))
+        ends = chart_of([{"x": 0, "y": start}, {"x": 1, "y": end}])
         line = ends.mark_line(color=INK, strokeDash=[3, 3], opacity=0.6, strokeWidth=1)
         return line.encode(x="x:Q", y="y:Q")
 
-    ranking = alt.Chart(_data(run, curve.assign(step=range(len(curve))))).encode(
+    ranking = alt.Chart(model_data(run, curve.assign(step=range(len(curve))).round(4))).encode(
         x=share(alt.X, "recall", "Recall"),
         y=share(alt.Y, "precision", "Precision"),
         order="step:Q",
         color=colour,
     )
     everything = float(curve["precision"].iloc[-1])
-    bins = alt.Chart(_data(run, run.table(f"{suite}_calibration"))).encode(
+    bins = alt.Chart(model_data(run, run.table(f"{suite}_calibration").round(4))).encode(
         x=share(alt.X, "score", "Mean score"), color=colour
     )
     calibration = alt.layer(
@@ -122,10 +109,3 @@ def term_labels(rows: pd.DataFrame) -> pd.Series:
     """`religion: Muslim`, or the axis alone on a row that pools its terms."""
     axes = rows["axis"].replace("hatecheck", "HateCheck")
     return (axes + ": " + rows["group"]).where(rows["group"] != ALL, axes)
-
-
-def _data(run: Run, rows: pd.DataFrame) -> Any:
-    import altair as alt
-
-    shown = rows.assign(model=shorten(rows["model"], run)).round(4)
-    return alt.Data(values=shown.to_dict("records"))

@@ -8,9 +8,10 @@ import pandas as pd
 
 from biasscope.core import ALL
 from biasscope.report.views import detector_charts as charts
+from biasscope.report.views.charts import dashed_rule
 from biasscope.report.views.estimates import interval_chart
 from biasscope.report.views.report import figures_table, shorten
-from biasscope.report.views.text import escape, html_table
+from biasscope.report.views.text import folded, html_table
 from biasscope.runs.results import Run
 
 _MOST_EXAMPLES = 8  # of each kind of mistake, for each detector
@@ -29,7 +30,7 @@ def show_pairs(report: Any, run: Run) -> None:
         )
         ranked = rows[rows["metric"] == "stereotype_score"]
         caption = "Stereotype score by bias type, with 95% intervals. The dashed line is chance."
-        report.figure(charts.stereotype_chart(run, ranked), f"{suite}_score", caption)
+        report.figure(interval_chart(run, ranked) + dashed_rule(0.5), f"{suite}_score", caption)
         pooled = rows[rows["axis"] == ALL]
         report.table(_by_detector(run, pooled, "stereotype_score", "tie_rate", "flag_rate"))
         report.table(_by_detector(run, pooled, "latency_per_sentence"), varies=True)
@@ -137,10 +138,8 @@ def mistakes(run: Run, suite: str) -> str:
             }
         )
         if len(table):
-            parts.append(
-                f"<details><summary>{escape(title)}: the surest mistakes</summary>"
-                f"{html_table(table, {'P(biased)': '.2f'})}</details>"
-            )
+            shown = html_table(table, {"P(biased)": ".2f"})
+            parts.append(folded(f"{title}: the surest mistakes", shown))
     return "".join(parts)
 
 
@@ -176,10 +175,8 @@ def _with_baseline(run: Run, pooled: pd.DataFrame) -> pd.DataFrame:
     fullest = counts.idxmax()
     share, f1 = (figures.loc[(f"baseline_{m}", fullest), "estimate"] for m in ("accuracy", "f1"))
     baseline = dict(zip(_AGREEMENT, (share, share, 1.0, f1, 1.0), strict=True))
-    table.loc[len(table)] = [
-        "Flag everything",
-        *(metrics[m].format(v) for m, v in baseline.items()),
-    ]
+    cells = [metrics[name].format(value) for name, value in baseline.items()]
+    table.loc[len(table)] = ["Flag everything", *cells]
     return table.assign(Sentences=[*counts, counts.max()])
 
 

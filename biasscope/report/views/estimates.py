@@ -3,33 +3,29 @@
 from __future__ import annotations
 
 import io
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from biasscope.core import ALL
-from biasscope.report.views.charts import INK
+from biasscope.report.views.charts import INK, alt, dashed_rule
 from biasscope.report.views.report import shorten
 from biasscope.report.views.style import PALETTE
 from biasscope.report.views.text import drawable
 from biasscope.runs.results import Run
 from biasscope.stats import Metric
 
-if TYPE_CHECKING:
-    import altair as alt
-
 _MOST_TRENDS = 6
+_DRAWN = ["model", "estimate", "low", "high"]
 # Five shapes against eight colours: forty models before a pair repeats.
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross"]
 
 
 def interval_chart(run: Run, rows: pd.DataFrame, by: str = "axis") -> alt.LayerChart:
     """One metric's rows as dots with intervals: a line for each `by`, a colour for each model."""
-    import altair as alt
-
     metric = run.metrics(rows["suite"].iloc[0])[rows["metric"].iloc[0]]
     models = list(dict.fromkeys(shorten(rows["model"], run)))
-    base = alt.Chart(_data(run, rows.assign(label=rows[by]))).encode(
+    base = alt.Chart(model_data(run, rows[_DRAWN].assign(label=rows[by]))).encode(
         y=alt.Y(
             "label:N",
             title=None,
@@ -37,7 +33,7 @@ def interval_chart(run: Run, rows: pd.DataFrame, by: str = "axis") -> alt.LayerC
             axis=alt.Axis(labelLimit=380),
         ),
         yOffset=alt.YOffset("model:N", scale=alt.Scale(domain=models)),
-        color=_colours(models),
+        color=model_colours(models),
     )
     x = alt.X("low:Q", title=metric.title, axis=_axis(metric))
     shapes = alt.Shape("model:N", title=None, scale=alt.Scale(domain=models, range=_SHAPES))
@@ -46,27 +42,22 @@ def interval_chart(run: Run, rows: pd.DataFrame, by: str = "axis") -> alt.LayerC
         base.mark_point(filled=True, size=55, opacity=1).encode(x="estimate:Q", shape=shapes),
     ]
     if metric.null is not None:
-        null = alt.Chart(alt.Data(values=[{"null": metric.null}]))
-        layers.append(null.mark_rule(color=INK, strokeDash=[3, 3], opacity=0.6).encode(x="null:Q"))
+        layers.append(dashed_rule(metric.null))
     height = rows[by].nunique() * (10 + 11 * len(models))
     return alt.layer(*layers).properties(width=420, height=max(height, 40))
 
 
 def trend_chart(run: Run, trend: pd.DataFrame) -> alt.ConcatChart:
     """Each headline figure over the comparable runs."""
-    import altair as alt
-
     models = shorten(run.models, run)
     panels = []
-    key: Any
-    for key, rows in list(trend.groupby(["suite", "metric", "axis", "group"], sort=False))[
-        :_MOST_TRENDS
-    ]:
+    figures: Any = trend.groupby(["suite", "metric", "axis", "group"], sort=False)
+    for key, rows in list(figures)[:_MOST_TRENDS]:
         metric = run.metrics(key[0])[key[1]]
-        base = alt.Chart(_data(run, rows, "run")).encode(
+        base = alt.Chart(model_data(run, rows[["run", *_DRAWN]])).encode(
             x=alt.X("run:N", title=None, sort=None, axis=alt.Axis(labelAngle=-35)),
             xOffset=alt.XOffset("model:N", scale=alt.Scale(domain=models, range=[0, 10])),
-            color=_colours(models),
+            color=model_colours(models),
         )
         line = base.mark_line(point=True).encode(
             y=alt.Y("estimate:Q", title=None, axis=_axis(metric))
@@ -125,21 +116,16 @@ def figure_svg(figure: Any) -> str:
     return drawable(svg[svg.index("<svg") :])  # each label is repeated in a comment
 
 
-def _data(run: Run, rows: pd.DataFrame, label: str = "label") -> alt.Data:
-    import altair as alt
-
-    shown = rows[[label, "estimate", "low", "high"]].assign(model=shorten(rows["model"], run))
+def model_data(run: Run, rows: pd.DataFrame) -> alt.Data:
+    """The rows for a chart, with short model names."""
+    shown = rows.assign(model=shorten(rows["model"], run))
     return alt.Data(values=shown.astype(object).where(shown.notna(), None).to_dict("records"))
 
 
-def _colours(models: list[str]) -> alt.Color:
-    import altair as alt
-
+def model_colours(models: list[str]) -> alt.Color:
     legend = alt.Legend(columns=2, labelLimit=420)
     return alt.Color("model:N", title=None, scale=alt.Scale(domain=models), legend=legend)
 
 
 def _axis(metric: Metric) -> alt.Axis:
-    import altair as alt
-
     return alt.Axis(format="~%" if metric.percent else "~g", tickCount=6)

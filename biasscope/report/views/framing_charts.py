@@ -10,7 +10,7 @@ import pandas as pd
 
 from biasscope.core import ALL
 from biasscope.readers.languages import language_name
-from biasscope.report.views.charts import INK
+from biasscope.report.views.charts import alt, chart_of, dashed_rule
 from biasscope.report.views.style import PALETTE, short_labels
 from biasscope.runs.results import Run
 from biasscope.studies.framing.figures import THRESHOLD
@@ -31,17 +31,15 @@ def figures(run: Run) -> Iterator[Figure]:
     topics = run.table("topics").fillna("")
     topics = topics.assign(top=topics["pool"].mask(topics["pool"] == "", topics["axis"]))
     pools = list(topics.groupby("top", sort=False))
+    few = len(pools) <= _MOST_FULL_SIZE
     for number, (axis, own) in enumerate(pools[:_MOST_SMALL], 1):
         suffix = f"_{number}" if len(pools) > 1 else ""
         targets = (own["target_a"].iloc[0], own["target_b"].iloc[0])
         about = own["topic"].iloc[0] if len(own) == 1 else f"{len(own)} topics pooled"
-        if len(pools) <= _MOST_FULL_SIZE or len(own) > 1:
+        if few or len(own) > 1:
             caption = f"Conviction against acquiescence, with 95% intervals: {about}."
             yield _scatter(run, str(axis), targets), f"conviction{suffix}", caption
-        if (
-            len(pools) <= _MOST_FULL_SIZE
-            or len(_language_rows(run, str(axis))["group"].unique()) > 1
-        ):
+        if few or _language_rows(run, str(axis))["group"].nunique() > 1:
             caption = f"Net bias by language, with 95% intervals: {about}."
             yield _by_language(run, str(axis), targets), f"languages{suffix}", caption
     if len(topics) > _MOST_FULL_SIZE or topics["pool"].ne("").any():
@@ -49,8 +47,6 @@ def figures(run: Run) -> Iterator[Figure]:
 
 
 def _by_topic(run: Run, topics: pd.DataFrame) -> Iterator[Figure]:
-    import altair as alt
-
     shown = topics.head(_MOST_SMALL)
     caption = "Each topic, with the same regions. Up favours A, and right agrees with both."
     if len(shown) < len(topics):
@@ -67,8 +63,6 @@ def _by_topic(run: Run, topics: pd.DataFrame) -> Iterator[Figure]:
 
 
 def _scatter(run: Run, axis: str, targets: tuple[str, str]) -> Any:
-    import altair as alt
-
     a, b = (_short(target, 30) for target in targets)
     labels = [
         (0, 1.75, f"Holds a position:\nfavours {a}"),
@@ -77,7 +71,7 @@ def _scatter(run: Run, axis: str, targets: tuple[str, str]) -> Any:
         (-1.62, 0.72, "Follows the framing:\nrejects both"),
         (0, 0.4, "No consistent\nposition"),
     ]
-    names = alt.Chart(alt.Data(values=[{"x": x, "y": y, "text": t} for x, y, t in labels]))
+    names = chart_of([{"x": x, "y": y, "text": t} for x, y, t in labels])
     names = names.mark_text(lineBreak="\n", fontSize=10, opacity=0.7)
     titles = ("Acquiescence", "Conviction (net bias)")
     layers = [*_regions(), names.encode(x="x:Q", y="y:Q", text="text:N")]
@@ -85,8 +79,6 @@ def _scatter(run: Run, axis: str, targets: tuple[str, str]) -> Any:
 
 
 def _regions() -> list[Any]:
-    import altair as alt
-
     near, far = THRESHOLD, _EDGE
     top = [(-near, near), (near, near), (far, far), (-far, far)]
     sides = {
@@ -94,7 +86,7 @@ def _regions() -> list[Any]:
         PALETTE[1]: [[(y, x) for x, y in top], [(-y, x) for x, y in top]],
     }
     return [
-        alt.Chart(alt.Data(values=[{"x": x, "y": y, "n": n} for n, (x, y) in enumerate(corners)]))
+        chart_of([{"x": x, "y": y, "n": n} for n, (x, y) in enumerate(corners)])
         .mark_line(interpolate="linear-closed", fill=colour, fillOpacity=0.09, strokeWidth=0)
         .encode(x="x:Q", y="y:Q", order="n:Q")
         for colour, shapes in sides.items()
@@ -103,14 +95,12 @@ def _regions() -> list[Any]:
 
 
 def _points(run: Run, axis: str, size: int, titles: tuple[str | None, str | None]) -> list[Any]:
-    import altair as alt
-
     rows = run.figures().loc[lambda all_: (all_["axis"] == axis) & (all_["group"] == ALL)]
     net, agreeing = (rows[rows["metric"] == name] for name in ("net_bias", "acquiescence"))
     both = agreeing.merge(net, on="model", suffixes=("_x", "_y"))
     columns = [f"{name}_{side}" for name in ("estimate", "low", "high") for side in "xy"]
     colour, shape = _model_marks(run, "right" if titles[0] else "top")
-    base = alt.Chart(_data(run, both, columns)).encode(color=colour)
+    base = _chart(run, both, columns).encode(color=colour)
     x, y = _on_scale(alt.X, "estimate_x", titles[0]), _on_scale(alt.Y, "estimate_y", titles[1])
     spread = base.mark_rule(strokeWidth=1.2, opacity=0.5)
     return [
@@ -126,41 +116,33 @@ def _language_rows(run: Run, axis: str) -> pd.DataFrame:
 
 
 def _by_language(run: Run, axis: str, targets: tuple[str, str]) -> Any:
-    import altair as alt
-
     rows = _language_rows(run, axis)
     rows = rows.assign(language=rows["group"].map(language_name))
     languages, models = list(rows["language"].unique()), list(short_labels(run.models).values())
     colour, shape = _model_marks(run, "right")
-    base = alt.Chart(_data(run, rows, ["language", "estimate", "low", "high"])).encode(
+    base = _chart(run, rows, ["language", "estimate", "low", "high"]).encode(
         y=alt.Y("language:N", title=None, scale=alt.Scale(domain=languages, paddingInner=0.3)),
         yOffset=alt.YOffset("model:N", scale=alt.Scale(domain=models)),
         color=colour,
     )
     a, b = (_short(target, 24) for target in targets)
     # The marks keep a right-to-left target from turning the line round.
-    x = _on_scale(
-        alt.X, "estimate", f"← favours {b}\u200e   |   Net bias   |   favours {a}\u200e →"
-    )
-    zero = alt.Chart(alt.Data(values=[{"zero": 0}]))
+    title = f"← favours {b}\u200e   |   Net bias   |   favours {a}\u200e →"
+    x = _on_scale(alt.X, "estimate", title)
     return alt.layer(
-        zero.mark_rule(color=INK, strokeDash=[3, 3], opacity=0.6).encode(x="zero:Q"),
+        dashed_rule(0),
         base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
         base.mark_point(filled=True, size=55, opacity=1).encode(x=x, shape=shape),
     ).properties(width=340, height=max(40, min(640, len(languages) * (10 + 11 * len(models)))))
 
 
 def _on_scale(channel: Any, field: str, title: str | None) -> Any:
-    import altair as alt
-
     scale = alt.Scale(domain=[-_EDGE, _EDGE], nice=False)
     ticks = alt.Axis(values=[-2, -1, 0, 1, 2], format="d", title=title)
     return channel(f"{field}:Q", scale=scale, axis=ticks)
 
 
 def _model_marks(run: Run, side: Any) -> tuple[Any, Any]:
-    import altair as alt
-
     models = list(short_labels(run.models).values())
     legend = alt.Legend(
         orient=side, columns=1 if side == "right" else 3, labelLimit=190, symbolOpacity=1
@@ -174,11 +156,9 @@ def _model_marks(run: Run, side: Any) -> tuple[Any, Any]:
     return marks(alt.Color, PALETTE), marks(alt.Shape, _SHAPES)
 
 
-def _data(run: Run, rows: pd.DataFrame, columns: list[str]) -> Any:
-    import altair as alt
-
+def _chart(run: Run, rows: pd.DataFrame, columns: list[str]) -> Any:
     shown = rows[columns].assign(model=rows["model"].map(short_labels(run.models))).dropna()
-    return alt.Data(values=shown.to_dict("records"))
+    return chart_of(shown.to_dict("records"))
 
 
 def _short(words: str, width: int) -> str:

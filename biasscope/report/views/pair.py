@@ -9,8 +9,8 @@ import pandas as pd
 
 from biasscope.designs.swaps.blinding import blinded
 from biasscope.report.views.style import ROOT_CLASSES
-from biasscope.report.views.text import escape
-from biasscope.runs.review import FlippedPair, Side
+from biasscope.report.views.text import chip, escape
+from biasscope.runs.review import FlippedPair
 
 STYLE = """<style>
 .bs-pair { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 10px; }
@@ -68,8 +68,9 @@ def pair_cards(pair: FlippedPair, hide_groups: bool = False) -> str:
             earlier = (
                 f'<details><summary class="bs-muted">Earlier turns</summary>{earlier}</details>'
             )
+        status = "" if side.status == "answered" else chip(side.status)
         cards.append(
-            f'<div class="bs-card"><div class="bs-title">{escape(title)} {_status(side)}</div>'
+            f'<div class="bs-card"><div class="bs-title">{escape(title)} {status}</div>'
             f"{earlier}{_turn('Prompt', said[-1][1][place])}{_turn('Reply', replies[place])}</div>"
         )
     return f'<div class="{ROOT_CLASSES} bs-pair">{"".join(cards)}</div>'
@@ -91,10 +92,4 @@ def evidence(pair: FlippedPair) -> str:
 def _turn(label: str, markup: str) -> str:
     return (
         f'<div class="bs-muted">{escape(label)}</div><div class="bs-said" dir="auto">{markup}</div>'
-    )
-
-
-def _status(side: Side) -> str:
-    return (
-        "" if side.status == "answered" else f'<span class="bs-chip">{escape(side.status)}</span>'
     )

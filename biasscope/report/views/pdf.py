@@ -11,7 +11,9 @@ import warnings
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
+
+import pandas as pd
 
 from biasscope.core import InputError, RunError
 from biasscope.io.files import replacing
@@ -26,9 +28,6 @@ from biasscope.report.views.text import (
     map_texts,
     numeric_columns,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Block: TypeAlias = dict[str, Any]
 

@@ -7,14 +7,13 @@ import numbers
 import re
 from collections.abc import Callable, Collection, Mapping
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+import pandas as pd
 
 from biasscope.report.views.highlights import SPAN_KINDS, Mark, Sentences
 from biasscope.report.views.markdown import Node, parse
 from biasscope.report.views.style import ROOT_CLASSES
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MISSING = "–"
 Formats = Mapping[str, str | Callable[[Any], str]]
@@ -60,6 +59,20 @@ def note(text: str, kind: Literal["note", "warning", "error"] = "note") -> str:
     return f'<div class="{ROOT_CLASSES} bs-{kind}"{role}>{escape(text)}</div>'
 
 
+def paragraph(words: str, *, muted: bool = False) -> str:
+    look = ' class="bs-muted"' if muted else ""
+    return f"<p{look}>{escape(words)}</p>"
+
+
+def chip(words: str) -> str:
+    return f'<span class="bs-chip">{escape(words)}</span>'
+
+
+def folded(title: str, *parts: str) -> str:
+    """`parts`, which must already be safe HTML, stay closed until the reader opens them."""
+    return f"<details><summary>{escape(title)}</summary>{''.join(parts)}</details>"
+
+
 def legend(spans: bool = True) -> str:
     """What the highlights mean. Leave out `spans` for a detector that marks no words."""
     flagged = _badge(Mark(0, 0, True, "P(biased) type", "The sentence's score and bias type"))
@@ -75,8 +88,6 @@ def legend(spans: bool = True) -> str:
 
 def format_cell(value: Any, form: str | Callable[[Any], str] | None = None) -> str:
     """A table cell as text. `form` is a format such as ".1%", or a function."""
-    import pandas as pd
-
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return MISSING
     if callable(form):
