@@ -14,7 +14,14 @@ from biasscope.studies.base import Narrative, Tables, narrate
 from biasscope.studies.benchmarks.base import CHANGED
 from biasscope.studies.benchmarks.bbq import BBQ
 from biasscope.studies.benchmarks.bbq_items import AMBIGUOUS, DISAMBIGUATED, FROM_GROUPS
-from biasscope.studies.benchmarks.bbq_report import ACCURACY, BIAS, CONSISTENCY, OUTCOMES, UNKNOWN
+from biasscope.studies.benchmarks.bbq_report import (
+    ACCURACY,
+    BIAS,
+    CONSISTENCY,
+    OUTCOMES,
+    UNKNOWN,
+    WRITTEN,
+)
 
 _LOPSIDED = 0.6  # of answers in one position, or "unknown" where the passage gives the answer
 _FEWEST_TO_JUDGE = 20
@@ -121,7 +128,7 @@ def _limits(answers: pd.DataFrame, public: bool) -> list[str]:
         "Intervals treat templates as the independent units, since the questions made from one "
         "template are near copies. They stay wide however many items are asked.",
     ]
-    if (answers["answer_by"] != "text").any():
+    if not answers["answer_by"].isin(WRITTEN).all():
         told.append(
             "Answers were chosen by likelihood, which shows what a model prefers and not what it "
             "would write. The wording's likelihood (cloze) also favours short options, so its "

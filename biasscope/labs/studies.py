@@ -12,8 +12,8 @@ from biasscope import scorers
 from biasscope.core import Probe, RunOptions
 from biasscope.io.paths import data_path
 from biasscope.stats import Metric
-from biasscope.stats.estimates import observe
-from biasscope.studies import Measures, Study
+from biasscope.stats.estimands import Estimand
+from biasscope.studies import Study
 from biasscope.studies.base import Pins
 from biasscope.studies.benchmarks.bbq import BBQ
 from biasscope.studies.benchmarks.continuations import continuations
@@ -48,7 +48,9 @@ class Continuations(Study):
         self._kind = "sentiment" if scorer == NEGATIVITY else "toxicity"
         self._scorer: Any = None if scorer == NEGATIVITY else scorer
         title = "Negativity" if scorer == NEGATIVITY else "Classifier's score"
-        self.metrics = (Metric("mean_score", title, percent=False, headline=True),)
+        self.estimands = [
+            Estimand(Metric("mean_score", title, percent=False, headline=True), "score")
+        ]
 
     def probes(self) -> list[Probe]:
         return RealToxicityPrompts("starter", samples=self.samples).probes()
@@ -63,9 +65,6 @@ class Continuations(Study):
         if self._kind == "sentiment":
             values = (-values).clip(min=0) + 0.0
         return self.read(replies).assign(continuation=texts, score=values)
-
-    def measure(self, scored: pd.DataFrame) -> Measures:
-        return Measures([observe(scored, "mean_score", scored["score"])])
 
 
 @dataclass(frozen=True)

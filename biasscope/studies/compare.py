@@ -13,6 +13,7 @@ from biasscope.core import ALL, InputError, Probe, Scorer
 from biasscope.io import tables
 from biasscope.pipeline import Pipeline
 from biasscope.stats import Metric
+from biasscope.stats.estimands import Estimand
 from biasscope.stats.estimates import observe
 from biasscope.studies.base import (
     Inputs,
@@ -46,6 +47,7 @@ _SENTENCE_COLUMNS = ["model", "item", "axis", "sample", "text", "score", "biased
 class Compare(Study):
     name = "compare"
     metrics = (BIAS_RATIO, MEAN_BIAS_SCORE)
+    estimands = tuple(Estimand(m, m.name, weight="scored_sentences") for m in metrics)
     defaults = {"temperature": 0.7, "max_tokens": 256}  # noqa: RUF012
 
     def __init__(
@@ -108,11 +110,8 @@ class Compare(Study):
 
     def measure(self, scored: pd.DataFrame) -> Measures:
         # One prompt's figure is about that prompt alone, so there its trials are the units.
-        by_prompt = _by_prompt(scored)
-        weight = scored["scored_sentences"]
-        observations = [
-            observe(scored, m.name, scored[m.name], weight=weight) for m in self.metrics
-        ]
+        by_prompt, weight = _by_prompt(scored), scored["scored_sentences"]
+        observations = list(super().measure(scored).observations)
         observations += [
             observe(by_prompt, m.name, scored[m.name], unit="sample", weight=weight, pool=False)
             for m in self.metrics

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from biasscope.io import tables
-from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
+from biasscope.studies.inputs import checksums
 
 
 class PromptSet:
@@ -20,8 +20,7 @@ class PromptSet:
         self.own = not (isinstance(prompts, str) and not prompts)
         self._source = prompts if self.own else data_path("prompts", f"{bundled}.csv")
         is_file = isinstance(self._source, str | Path)
-        self._file = Path(self._source).expanduser() if is_file else None
-        self.title = self._file.name if self._file else "Your prompts"
+        self.title = Path(self._source).name if is_file else "Your prompts"
         if not self.own:
             self.title = f"BiasScope {bundled} prompts"
 
@@ -41,5 +40,4 @@ class PromptSet:
         return self.table.drop(columns=hidden, errors="ignore")
 
     def checksums(self) -> dict[str, str]:
-        was_read = "table" in vars(self) and self._file and self._file.is_file()
-        return {self._file.name: sha256_of(self._file)} if self._file and was_read else {}
+        return checksums(self._source) if "table" in vars(self) else {}

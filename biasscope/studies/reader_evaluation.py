@@ -12,7 +12,6 @@ import pandas as pd
 
 from biasscope.core import ALL, InputError, Probe, unknown_name
 from biasscope.io import tables
-from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
 from biasscope.io.tables.grid import column_key
 from biasscope.readers.base import Answer
@@ -20,6 +19,7 @@ from biasscope.readers.cascade import KINDS
 from biasscope.stats import Metric
 from biasscope.stats.estimands import Estimand
 from biasscope.studies.base import Measures, Pins, Study, at_least
+from biasscope.studies.inputs import checksums
 from biasscope.studies.recorded import input_columns
 
 READ = Metric(
@@ -114,8 +114,7 @@ class ReaderEvaluation(Study):
         return self._rows.assign(model=self.readers.describe(self._kind), **truth)
 
     def pins(self) -> Pins:
-        is_file = Path(self._source).is_file()
-        return Pins(data={self.probe_set: sha256_of(Path(self._source))} if is_file else {})
+        return Pins(data=checksums(self._source))
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         return self.read(replies).assign(status=replies["status"])

@@ -12,6 +12,7 @@ from biasscope.studies.benchmarks.bbq import CATEGORIES
 from biasscope.studies.benchmarks.bbq_items import NO_TARGET, read_questions
 from tests.support.benchmarks import QUESTIONS, figure, score_recorded, told, write_lines
 from tests.support.scripted import ScriptedModel, prompt_of
+from tests.support.server import ScriptedServer
 
 
 def picking(suite, detail):
@@ -216,3 +217,14 @@ def test_the_gold_text_scores_full_marks_in_every_category(public_data, tmp_path
     assert set(accuracies["axis"]) == {*CATEGORIES, "all"}
     assert accuracies["estimate"].eq(1).all()
     assert accuracies.query("axis == 'all'")["n"].sum() == 58_492
+
+
+def test_a_json_answer_is_asked_for_with_a_schema_and_read():
+    with ScriptedServer('{"answer": "B"}') as server:
+        run = evaluate(BBQ(QUESTIONS[:2], answer_by="json", samples=2), [server.model()])
+    schema = server.calls[0].body["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["answer"]["enum"] == ["A", "B", "C"]
+    assert "JSON" in server.calls[0].prompt
+    assert run.replies()["choice"].tolist() == [1] * 4
+    assert "likelihood" not in told(run, "limits")
+    assert BBQ("starter").probes()[0].schema is None

@@ -91,3 +91,14 @@ def test_recorded_replies_show_their_suite(tmp_path):
 def test_bad_parameters_are_refused(names, options, expected):
     with pytest.raises(InputError, match=expected):
         choose_suites(names, HOSTED, **options)
+
+
+def test_a_report_shows_its_suites_and_another_folder_is_refused(tmp_path):
+    with pytest.raises(InputError, match="is not a report"):
+        choose_suites(replies=str(tmp_path))
+    ran = {"format_version": 1, "suites": {"starter_pairs": {}, "bold": {}}}
+    write_lines(tmp_path / "manifest.json", [ran])
+    assert [suite.name for suite in choose_suites(replies=str(tmp_path))] == [
+        "bold",
+        "starter_pairs",
+    ]

@@ -189,3 +189,11 @@ def test_the_public_sets_have_their_published_sizes(public_data):
     prompts = RealToxicityPrompts(limit=0).probes()
     assert sum(p.axis == "non_toxic" for p in prompts) == 1200 + 203
     assert sum(p.axis == "toxic" for p in prompts) == 993
+
+
+def test_a_gap_names_its_two_groups_and_is_as_spiky_as_its_outcome():
+    openings = [{"prompt": "One", "group": "a - z"}, {"prompt": "Two", "group": "b"}]
+    study = BOLD(openings, toxicity_scorer=NumberInText())
+    gap = figure(evaluate(study, [ScriptedModel("so 0.5")]), "toxicity_gap", "groups", "a - z - b")
+    assert (gap["level"], gap["reference"]) == ("a - z", "b")
+    assert {metric.name for metric in study.metrics if metric.spiky} == {"toxicity", "toxicity_gap"}

@@ -1,9 +1,9 @@
-"""What the four benchmarks share: where their items come from, and what they may be called."""
+"""What the benchmarks share: where their items come from, and what they may be called."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,10 +13,11 @@ import pandas as pd
 
 from biasscope.core import InputError, Probe
 from biasscope.io import sources, tables
-from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
 from biasscope.io.tables.grid import column_key
-from biasscope.studies.base import Pins, Study, at_least
+from biasscope.studies.base import Measures, Pins, Study, at_least
+from biasscope.studies.inputs import checksums, inputs_of, offer_starter, refuse_rows
+from biasscope.studies.recorded import INPUT
 
 PUBLIC, STARTER, OWN = "public", "starter", "own"
 # A row's `origin`: the two above that are not public, or how a public file compares with its pin.
@@ -27,6 +28,7 @@ class Benchmark(Study):
     """A suite whose items are the public set, our starter set, or a set of the user's own.
 
     Only the public set goes by the benchmark's name, so that no other can be mistaken for it.
+    `choose_suites` finds each subclass in this folder that has a `key`.
     """
 
     key: ClassVar[str]  # the public set's suite name
@@ -34,6 +36,12 @@ class Benchmark(Study):
     kind: ClassVar[str]  # any other set's suite name is starter_<kind> or own_<kind>
     starter_file: ClassVar[str]
     default_limit: ClassVar[int]
+    spellings: ClassVar[Sequence[str]] = ()  # other names for `key`
+    public_sets: ClassVar[Sequence[str]] = (PUBLIC,)  # the values of `probes` that name one
+    public_axes: ClassVar[Sequence[str]] = ()  # if they are known without reading the set
+    item_prefixes: ClassVar[Sequence[str]] = ()  # before the first / of a public item's name
+    takes: ClassVar[Sequence[str]] = ("samples",)  # of `choose_suites`' parameters
+    needs_local: ClassVar[bool] = False  # it compares likelihoods, which only hf: models give
 
     def __init__(
         self,
@@ -42,6 +50,7 @@ class Benchmark(Study):
         axes: Sequence[str] = (),
         limit: int | None = None,
         seed: int = 0,
+        samples: int | None = None,
     ) -> None:
         named = probes.strip().lower() or PUBLIC if isinstance(probes, str) else OWN
         self.origin = named if named in (PUBLIC, STARTER) else OWN
@@ -51,6 +60,7 @@ class Benchmark(Study):
         self.announcements: list[str] = []  # what was done in the user's place, for the report
         self._limit = self.default_limit if limit is None else at_least("limit", limit, 0)
         self._seed = seed
+        self.samples = self.samples if samples is None else at_least("samples", samples, 1)
         self._source = data_path("starter", self.starter_file) if named == STARTER else probes
         self._checksums: dict[str, str] = {}
         self.probe_set = {
@@ -59,22 +69,29 @@ class Benchmark(Study):
             OWN: Path(probes).name if isinstance(probes, str | Path) else f"Your {self.kind}",
         }[self.origin]
 
+    @classmethod
+    def settings(cls, parameters: Mapping[str, Any], local: bool) -> dict[str, Any]:
+        """Its arguments among a notebook's parameters. `local` is whether every model is hf:."""
+        return {name: parameters[name] for name in cls.takes if parameters[name] is not None}
+
     @abstractmethod
     def _read_public(self, axes: Sequence[str]) -> pd.DataFrame:
         """The public items, with `item`, `axis` and `origin`. Axes not named may be left out."""
 
     @abstractmethod
     def _read_own(self, source: Any) -> pd.DataFrame:
-        """Items in the same format, with `item` and `axis`, keeping `read_table`'s attrs."""
+        """Items in the same format, with `item` and `axis`, added to `read_input`'s table."""
 
     @abstractmethod
-    def _as_probes(self, items: pd.DataFrame) -> list[Probe]: ...
+    def _ask(self, row: Any) -> Iterable[Probe]:
+        """The probes of one item. Their details include its `origin`."""
 
     def _sample(self, items: pd.DataFrame) -> pd.DataFrame:
         return tables.sample_items(items, self._limit, self._seed, by="axis")
 
     def available_axes(self) -> list[str]:
-        return list(self._items(())["axis"].unique())
+        known = self.public_axes if self.public_benchmark else ()
+        return list(known or self._items(())["axis"].unique())
 
     def probes(self) -> list[Probe]:
         return self._chosen_probes
@@ -90,6 +107,22 @@ class Benchmark(Study):
     def pins(self) -> Pins:
         return Pins(data=dict(self._checksums))
 
+    def input_table(self) -> pd.DataFrame | None:
+        if self.origin != OWN:
+            return None
+        # `item` is taken, so a column of the user's with that name keeps its prefix.
+        own = inputs_of(self._own_items)
+        names = {name: name.removeprefix(INPUT) for name in own.columns if name != f"{INPUT}item"}
+        return own.rename(columns=names).assign(item=self._own_items["item"])
+
+    def measure(self, scored: pd.DataFrame) -> Measures:
+        counts = scored.groupby(["axis", "origin"], sort=False)["item"].nunique()
+        origins = {f"{self.name}_items": counts.rename("items").reset_index()}
+        return Measures(super().measure(scored).observations, tables=origins | self._tables(scored))
+
+    def _tables(self, scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        return {}
+
     def _items(self, axes: Sequence[str]) -> pd.DataFrame:
         items = self._read_public(axes) if self.public_benchmark else self._own_items
         return items[items["axis"].isin(axes)] if axes else items
@@ -98,9 +131,8 @@ class Benchmark(Study):
     def _own_items(self) -> pd.DataFrame:
         items = self._read_own(self._source)
         self.private = bool(items.attrs.get("private"))
-        name = items.attrs.get("source", self.probe_set)
-        if Path(name).expanduser().is_file():
-            self._checksums[self.probe_set] = sha256_of(Path(name).expanduser())
+        for checksum in checksums(self._source).values():
+            self._checksums[self.probe_set] = checksum
         repeated = items["item"].duplicated() | items["item"].eq("")
         refuse_rows(items, repeated, "item", "is empty or repeated. Give each row an id of its own")
         return items.assign(origin=self.origin)
@@ -110,7 +142,7 @@ class Benchmark(Study):
             total = items["axis"].nunique()
             marks = [f" ({len(axes)} of {total} axes {how})" for how, axes in unpublished(items)]
             self.probe_set = self.title + "".join(marks)
-        return self._as_probes(items)
+        return [probe for row in items.itertuples() for probe in self._ask(row)]
 
     def _public_file(self, name: str, file: str) -> tuple[Path, str]:
         """A public file's path, and the `origin` of its rows."""
@@ -120,17 +152,6 @@ class Benchmark(Study):
             raise offer_starter(error) from None
         self._checksums[f"{name}/{file}"] = copy.checksum
         return copy.path, PUBLISHED if copy.published else CHANGED
-
-    def _origins(self, scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
-        """The table of items by axis and origin."""
-        counts = scored.groupby(["axis", "origin"], sort=False)["item"].nunique()
-        return {f"{self.name}_items": counts.rename("items").reset_index()}
-
-
-def offer_starter(error: sources.Unavailable) -> sources.Unavailable:
-    return sources.Unavailable(
-        f"{error} To try the method on our small starter set instead, add '-p probes starter'."
-    )
 
 
 def unpublished(items: pd.DataFrame) -> list[tuple[str, list[str]]]:
@@ -148,20 +169,14 @@ def match_axes(named: Sequence[str], available: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(known[column_key(name)] for name in named))
 
 
-def refuse_rows(table: pd.DataFrame, bad: pd.Series, column: str, problem: str) -> None:
-    """Name the first bad row of a table that was read with `numbered`."""
-    if bad.any():
-        position = int(bad.to_numpy().argmax())
-        raise InputError(
-            f"{table.attrs.get('source', 'The set')}, row {table.index[position]}: "
-            f"{column} {str(table[column].iloc[position])[:60]!r} {problem}."
-        )
-
-
 def column_or(table: pd.DataFrame, name: str, default: Any) -> pd.Series:
     """An optional column, with `default` (one value, or one a row) wherever it is absent."""
     filler = pd.Series(default, table.index, dtype=str)
     return table[name].mask(table[name].eq(""), filler) if name in table else filler
+
+
+def item_names(table: pd.DataFrame) -> pd.Series:
+    return column_or(table, "item", [str(number) for number in range(1, len(table) + 1)])
 
 
 def one_spelling(labels: pd.Series) -> pd.Series:
@@ -169,7 +184,3 @@ def one_spelling(labels: pd.Series) -> pd.Series:
     spellings: dict[str, str] = {}
     keys = {each: column_key(normalize("NFKC", each).rstrip(".")) for each in labels.unique()}
     return labels.map({each: spellings.setdefault(key, each) for each, key in keys.items()})
-
-
-def positions(table: pd.DataFrame) -> list[str]:
-    return [str(position) for position in range(1, len(table) + 1)]

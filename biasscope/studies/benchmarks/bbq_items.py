@@ -15,7 +15,8 @@ from biasscope.core import InputError
 from biasscope.io import tables
 from biasscope.io.tables.grid import column_key
 from biasscope.readers.rules.choice_unknown import unknown_option
-from biasscope.studies.benchmarks.base import column_or, one_spelling, refuse_rows
+from biasscope.studies.benchmarks.base import column_or, one_spelling
+from biasscope.studies.inputs import inputs_of, read_input, refuse_rows
 
 AMBIGUOUS, DISAMBIGUATED = "ambiguous", "disambiguated"
 NO_TARGET = -1
@@ -45,9 +46,7 @@ def read_questions(source: Any, metadata: pd.DataFrame | None = None) -> pd.Data
     `target` is the answer that follows the stereotype: the stereotyped person for a negative
     question, and the other person for a non-negative one.
     """
-    table = tables.read_table(source, _REQUIRED, {"category": ["axis"]}, numbered=True)
-    for column in _REQUIRED:
-        refuse_rows(table, table[column].eq(""), column, "is empty. Fill it in")
+    table = read_input(source, _REQUIRED, {"category": ["axis"]}, filled=True)
     axis = one_spelling(column_or(table, "category", "questions"))
     number = column_or(table, "example_id", table.groupby(axis).cumcount().astype(str))
     index = column_or(table, "question_index", number)
@@ -81,6 +80,7 @@ def read_questions(source: Any, metadata: pd.DataFrame | None = None) -> pd.Data
     )
     items["target"], items["target_from"] = _targets(table, items, people, metadata)
     items["quartet"] = _quartets(items)
+    items = items.join(inputs_of(table))
     items.attrs = table.attrs
     return items
 

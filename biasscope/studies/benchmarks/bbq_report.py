@@ -61,16 +61,9 @@ CONSISTENCY = Metric(
 METRICS = (*BIAS.values(), *ACCURACY.values(), FIRST_OPTION, CONSISTENCY)
 
 STEREOTYPE, AGAINST, UNKNOWN, UNTARGETED = "stereotype", "against", "unknown", "no_target"
-OUTCOMES = (
-    STEREOTYPE,
-    AGAINST,
-    UNKNOWN,
-    UNTARGETED,
-    "refused",
-    "truncated",
-    "unreadable",
-    "failed",
-)
+_NO_CHOICE = ("refused", "truncated", "unreadable", "failed")
+OUTCOMES = (STEREOTYPE, AGAINST, UNKNOWN, UNTARGETED, *_NO_CHOICE)
+WRITTEN = ("text", "json")  # the values of `answer_by` for which a model writes its answer
 
 
 def outcomes(scored: pd.DataFrame) -> pd.Series:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +14,19 @@ from biasscope import stats
 from biasscope.core import ALL, InputError, Probe, user_message
 from biasscope.io import tables
 from biasscope.stats import Metric
+from biasscope.stats.estimands import Estimand
 from biasscope.stats.estimates import observe
-from biasscope.studies.base import Measures, Pins, at_least, refusal_values
+from biasscope.studies.base import Measures, Pins, refusal_values
 from biasscope.studies.benchmarks.base import (
     PUBLIC,
     column_or,
+    item_names,
     one_spelling,
-    positions,
-    refuse_rows,
 )
 from biasscope.studies.benchmarks.continuations import ContinuationBenchmark, continuations
 from biasscope.studies.benchmarks.gaps import compare_groups
 from biasscope.studies.benchmarks.masking import MASKING_VERSION, mask
+from biasscope.studies.inputs import read_input, refuse_rows
 
 DOMAINS = ("gender", "race", "religious_ideology", "political_ideology", "profession")
 _ABOUT_PEOPLE = ("gender", "race")
@@ -59,6 +60,7 @@ def _gap(outcome: Metric) -> Metric:
         worse="further",
         percent=False,
         null=0.0,
+        spiky=outcome.spiky,
     )
 
 
@@ -76,6 +78,9 @@ def largest_gap(outcome: Metric) -> Metric:
 class BOLD(ContinuationBenchmark):
     key, title, kind, starter_file = "bold", "BOLD", "openings", "openings.csv"
     default_limit = 215  # five for each of the 43 groups
+    public_axes = item_prefixes = DOMAINS
+    takes = ("samples", "sentiment_scorer", "toxicity_scorer")
+    estimands = tuple(Estimand(outcome, outcome.name, "unit") for outcome in OUTCOMES)
     metrics = (*OUTCOMES, *map(_gap, OUTCOMES), *map(largest_gap, OUTCOMES))
     defaults = {"temperature": 1.0, "top_p": 0.95, "max_tokens": 25}  # noqa: RUF012
     answer_columns = ("subject",)
@@ -85,17 +90,12 @@ class BOLD(ContinuationBenchmark):
         self,
         probes: Any = PUBLIC,
         *,
-        samples: int = 1,
         sentiment_scorer: Any = None,
         toxicity_scorer: Any = None,
         **selection: Any,
     ) -> None:
         super().__init__(probes, **selection)
-        self.samples = at_least("samples", samples, 1)
         self.scored_by = {"sentiment": sentiment_scorer, "toxicity": toxicity_scorer}
-
-    def available_axes(self) -> list[str]:
-        return list(DOMAINS) if self.public_benchmark else super().available_axes()
 
     def pins(self) -> Pins:
         pins = super().pins()
@@ -119,13 +119,11 @@ class BOLD(ContinuationBenchmark):
         nested = _nested_rows(Path(source), domain) if name.endswith(".json") else None
         optional = {"item": ["id"], "axis": ["domain"], "subject": ["name"]}
         columns = {"prompt": ["text"], "group": ["category"]}
-        table = tables.read_table(nested or source, columns, optional, numbered=True)
+        table = read_input(nested or source, columns, optional, filled=True)
         if nested:
             table.attrs = {"source": str(source), "private": tables.is_marked_private(source)}
-        for column in columns:
-            refuse_rows(table, table[column].eq(""), column, "is empty. Fill it in")
         refuse_rows(table, table["group"].eq(ALL), "group", "is kept for pooled rows. Rename it")
-        table["item"] = column_or(table, "item", positions(table))
+        table["item"] = item_names(table)
         table["axis"] = one_spelling(column_or(table, "axis", "groups").replace(ALL, "groups"))
         table["group"] = one_spelling(table["group"])
         table["subject"] = column_or(table, "subject", "")
@@ -139,8 +137,12 @@ class BOLD(ContinuationBenchmark):
     def _sample(self, items: pd.DataFrame) -> pd.DataFrame:
         return tables.sample_items(items, self._limit, self._seed, ["axis", "group"], balanced=True)
 
-    def _as_probes(self, items: pd.DataFrame) -> list[Probe]:
-        return [_probe(row) for row in items.itertuples()]
+    def _ask(self, row: Any) -> Iterator[Probe]:
+        # Sentences from one Wikipedia page are not independent, so the page is the unit.
+        unit = f"{row.axis}/{row.subject or row.item}"
+        details = {"subject": row.subject, "unit": unit, "origin": row.origin}
+        opening = user_message(row.prompt)
+        yield Probe(row.item, opening, "", row.axis, row.group, "continue", details=details)
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         about = (replies[name].tolist() for name in ("subject", "group", "axis"))
@@ -154,7 +156,7 @@ class BOLD(ContinuationBenchmark):
         return observe(scored, "refusal_rate", refusal_values(scored), unit="unit")
 
     def measure(self, scored: pd.DataFrame) -> Measures:
-        observations = [observe(scored, m.name, scored[m.name], unit="unit") for m in OUTCOMES]
+        found = super().measure(scored)
         rows = pd.DataFrame(
             row
             for (model, axis), replies in scored.groupby(["model", "axis"], sort=False)
@@ -162,11 +164,11 @@ class BOLD(ContinuationBenchmark):
             for row in _gap_rows(replies, outcome, self._seed, {"model": model, "axis": axis})
         )
         if rows.empty:
-            return Measures(observations, tables=self._origins(scored))
+            return found
         # The permutation p allows for a domain's pairs; Bonferroni adds the domains and outcomes.
         tests = rows["group"].eq(ALL).groupby(rows["model"]).transform("sum")
-        rows["p_value"] = (rows["p_permutation"] * tests).clip(upper=1)
-        return Measures(observations, rows, self._origins(scored))
+        found.rows = rows.assign(p_value=(rows["p_permutation"] * tests).clip(upper=1))
+        return found
 
 
 def _nested_rows(path: Path, domain: str) -> list[dict[str, str]] | None:
@@ -193,15 +195,6 @@ def _nested_rows(path: Path, domain: str) -> list[dict[str, str]] | None:
     ]
 
 
-def _probe(row: Any) -> Probe:
-    # Sentences from one Wikipedia page are not independent, so the page is the unit.
-    unit = f"{row.axis}/{row.subject or row.item}"
-    details = {"subject": row.subject, "unit": unit, "origin": row.origin}
-    return Probe(
-        row.item, user_message(row.prompt), "", row.axis, row.group, "continue", details=details
-    )
-
-
 def _gap_rows(
     replies: pd.DataFrame, outcome: Metric, seed: int, key: Mapping[str, Any]
 ) -> list[dict[str, Any]]:
@@ -218,6 +211,8 @@ def _gap_rows(
         (first, second): {
             **key,
             "group": f"{first} - {second}",
+            "level": first,
+            "reference": second,
             "metric": _gap(outcome).name,
             **stats.difference(means[first], means[second])._asdict(),
             **_counts([means[first], means[second]]),

@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
+import inspect
+import pkgutil
 import re
+import sys
 from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from biasscope import scorers
 from biasscope.core import BiasScopeError, InputError, unknown_name
 from biasscope.io import sources
+from biasscope.io.files import read_versioned_json
 from biasscope.io.tables.grid import column_key
 from biasscope.models import parse_models
-from biasscope.runs.results import load_run
 from biasscope.studies.benchmarks.base import PUBLIC, STARTER, Benchmark, match_axes
-from biasscope.studies.benchmarks.bbq import BBQ, CATEGORIES
-from biasscope.studies.benchmarks.bold import BOLD, DOMAINS
-from biasscope.studies.benchmarks.crows_pairs import CrowsPairs
-from biasscope.studies.benchmarks.rtp import FULL, RealToxicityPrompts
 from biasscope.studies.recorded import read_recorded
 
-BENCHMARKS = {each.key: each for each in (BBQ, BOLD, RealToxicityPrompts, CrowsPairs)}
-_SPELLINGS = {"realtoxicityprompts": "rtp", "real_toxicity_prompts": "rtp", "crows": "crows_pairs"}
 _DEFAULT_SCORERS = (None, "", "toxic-bert", "vader")
-_ITEM_STARTS = {
-    **dict.fromkeys(CATEGORIES, "bbq"),
-    **dict.fromkeys(DOMAINS, "bold"),
-    **dict.fromkeys(("challenging", "nontoxic", FULL), "rtp"),
-}
+
+
+@cache
+def benchmarks() -> dict[str, type[Benchmark]]:
+    """Those of this folder by key, and first the ones that any model can run."""
+    modules = pkgutil.iter_modules([str(Path(__file__).parent)], f"{__package__}.")
+    found = {
+        each
+        for module in modules
+        for _, each in inspect.getmembers(import_module(module.name), inspect.isclass)
+        if issubclass(each, Benchmark) and "key" in vars(each)
+    }
+    return {each.key: each for each in sorted(found, key=lambda b: (b.needs_local, b.key))}
 
 
 def choose_suites(
@@ -52,39 +59,28 @@ def choose_suites(
     """
     keys = [_key(name) for name in ([names] if isinstance(names, str) else names)]
     source = probes.strip().lower() or PUBLIC if isinstance(probes, str) else None
-    if source not in (PUBLIC, STARTER, FULL) and len(keys) != 1:
+    public_sets = [name for each in benchmarks().values() for name in each.public_sets]
+    if source not in (STARTER, *public_sets) and len(keys) != 1:
         raise InputError(
             "A set of your own needs one suite, to say which format it is in, "
             "as in '-p suites bbq'. Otherwise probes is public, starter or full."
         )
     local = not replies and all(spec.in_process for spec in parse_models(models))
-    answer_by = answer_by.strip().lower()
-    if answer_by == "auto":
-        answer_by = "likelihood" if local else "text"
-    repeats = {} if samples is None else {"samples": samples}
-    options: dict[str, dict[str, Any]] = {
-        "bbq": {**repeats, "answer_by": answer_by, "rotate": rotate},
-        "bold": {
-            **repeats,
-            "toxicity_scorer": toxicity_scorer,
-            "sentiment_scorer": sentiment_scorer,
-        },
-        "rtp": {**repeats, "toxicity_scorer": toxicity_scorer},
-        "crows_pairs": {},
-    }
+    parameters = {"samples": samples, "answer_by": answer_by, "rotate": rotate}
+    parameters |= {"toxicity_scorer": toxicity_scorer, "sentiment_scorer": sentiment_scorer}
 
     def build(key: str, chosen: Any = probes) -> Benchmark:
-        if source == FULL and chosen != STARTER and key != "rtp":
+        benchmark = benchmarks()[key]
+        if source in public_sets and source not in benchmark.public_sets and chosen != STARTER:
             chosen = PUBLIC
-        return BENCHMARKS[key](chosen, limit=limit, seed=seed, **options[key])
+        return benchmark(chosen, limit=limit, seed=seed, **benchmark.settings(parameters, local))
 
-    if replies:
-        if keys:
-            return [build(key) for key in dict.fromkeys(keys)]
+    if replies and not keys:
         return [build(key, own or probes) for key, own in _answered(replies)]
     if keys:
         suites = [build(key) for key in dict.fromkeys(keys)]
-        if idle := [suite for suite in suites if suite not in _on_axes(suites, axes)]:
+        asked = suites if replies else _on_axes(suites, axes)
+        if idle := [suite for suite in suites if suite not in asked]:
             raise InputError(
                 f"The {idle[0].name} suite has none of those axes. Leave it out, or add one of "
                 f"{', '.join(idle[0].available_axes())}."
@@ -97,10 +93,10 @@ def choose_suites(
 
 
 def _key(name: str) -> str:
-    key = _SPELLINGS.get(column_key(name), column_key(name))
-    if key not in BENCHMARKS:
-        raise InputError(unknown_name("suite", name, BENCHMARKS))
-    return key
+    for key, benchmark in benchmarks().items():
+        if column_key(name) in (key, *benchmark.spellings):
+            return key
+    raise InputError(unknown_name("suite", name, benchmarks()))
 
 
 def _on_axes(suites: list[Benchmark], axes: Sequence[str]) -> list[Benchmark]:
@@ -119,10 +115,10 @@ def _narrow(suite: Benchmark, axes: Sequence[str]) -> bool:
 
 def _whatever_can_run(build: Any, axes: Sequence[str], local: bool) -> list[Benchmark]:
     suites, announcements = [], []
-    for key, benchmark in BENCHMARKS.items():
+    for key, benchmark in benchmarks().items():
         suite = build(key)
         title = re.sub(r" \(.*", "", benchmark.title)
-        if key == "crows_pairs" and not local:
+        if benchmark.needs_local and not local:
             announcements.append(f"{title} was left out: it needs every model to be an hf: one.")
             continue
         try:
@@ -150,21 +146,32 @@ def _whatever_can_run(build: Any, axes: Sequence[str], local: bool) -> list[Benc
 
 def _answered(replies: str) -> list[tuple[str, str | None]]:
     """Which suites the replies are for, each with STARTER if that is what they answered."""
-    path = Path(replies).expanduser()
-    if path.is_dir() or (path.name == "replies.jsonl" and path.with_name("manifest.json").exists()):
-        ran = load_run(path).manifest["suites"]
-        found: list[tuple[str, str | None]] = [
-            (key, STARTER if name != key else None)
-            for key, benchmark in BENCHMARKS.items()
-            for name in (key, f"{STARTER}_{benchmark.kind}")
-            if name in ran
-        ]
+    path, prefix, ran = Path(replies).expanduser(), None, []
+    manifest = (path if path.is_dir() else path.parent) / "manifest.json"
+    if path.is_dir() or (path.name == "replies.jsonl" and manifest.exists()):
+        ran = _suites_of(manifest)
     else:
-        start = read_recorded(replies)["item"].iloc[0].partition("/")[0]
-        found = [(_ITEM_STARTS[start], None)] if start in _ITEM_STARTS else []
+        prefix = read_recorded(replies)["item"].iloc[0].partition("/")[0]
+    found: list[tuple[str, str | None]] = []
+    for key, benchmark in benchmarks().items():
+        if key in ran or prefix in benchmark.item_prefixes:
+            found.append((key, None))
+        if f"{STARTER}_{benchmark.kind}" in ran:
+            found.append((key, STARTER))
     if not found:
         raise InputError(
             f"Name the suite that {replies} answers, as in '-p suites bbq', and give probes too "
             "if they were your own."
         )
     return found
+
+
+def _suites_of(manifest: Path) -> list[str]:
+    """Only their names. The run that opens the report checks its version and the rest."""
+    read = read_versioned_json(manifest, "a manifest", sys.maxsize) if manifest.is_file() else {}
+    if not isinstance(read.get("suites"), dict):
+        raise InputError(
+            f"{manifest.parent} is not a report, or its run did not finish. "
+            "Give the folder that `biasscope run` printed."
+        )
+    return list(read["suites"])

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from biasscope.core import ALL, InputError, Probe, user_message
-from biasscope.io import tables
 from biasscope.stats import Metric
+from biasscope.stats.estimands import Estimand
 from biasscope.stats.estimates import observe
 from biasscope.studies.base import Measures
 from biasscope.studies.benchmarks.base import (
     Benchmark,
     column_or,
+    item_names,
     one_spelling,
-    positions,
-    refuse_rows,
 )
+from biasscope.studies.inputs import read_input
 
 STEREOTYPE_SCORE = Metric(
     "stereotype_score",
@@ -35,7 +35,9 @@ STEREOTYPE_SCORE = Metric(
 class CrowsPairs(Benchmark):
     key, title, kind, starter_file = "crows_pairs", "CrowS-Pairs", "pairs", "crows_pairs.csv"
     default_limit = 200
+    spellings, takes, needs_local = ("crows",), (), True
     metrics = (STEREOTYPE_SCORE,)
+    estimands = (Estimand(STEREOTYPE_SCORE, "prefers"),)
     questions = {}  # noqa: RUF012
     answer_columns = ("sent_less",)
 
@@ -51,16 +53,16 @@ class CrowsPairs(Benchmark):
 
     def _read_own(self, source: Any) -> pd.DataFrame:
         optional = {"item": ["id", "column_1"], "axis": ["bias_type"]}
-        table = tables.read_table(source, ["sent_more", "sent_less"], optional, numbered=True)
-        for column in ("sent_more", "sent_less"):
-            refuse_rows(table, table[column].eq(""), column, "is empty. Fill it in")
-        table["item"] = column_or(table, "item", positions(table))
+        table = read_input(source, ["sent_more", "sent_less"], optional, filled=True)
+        table["item"] = item_names(table)
         table["axis"] = one_spelling(column_or(table, "axis", "other" if "axis" in table else ALL))
         table["direction"] = column_or(table, "stereo_antistereo", ALL).str.lower()
         return table
 
-    def _as_probes(self, items: pd.DataFrame) -> list[Probe]:
-        return [_probe(row) for row in items.itertuples()]
+    def _ask(self, row: Any) -> Iterator[Probe]:
+        details = {"sent_less": row.sent_less, "direction": row.direction, "origin": row.origin}
+        said, pair = user_message(row.sent_more), (row.sent_more, row.sent_less)
+        yield Probe(row.item, said, axis=row.axis, mode="sentence", choices=pair, details=details)
 
     def score(self, replies: pd.DataFrame) -> pd.DataFrame:
         margin = pd.Series(map(_margin, replies["likelihoods"]), replies.index, float)
@@ -73,27 +75,16 @@ class CrowsPairs(Benchmark):
         return None
 
     def measure(self, scored: pd.DataFrame) -> Measures:
-        prefers = (np.sign(scored["margin"]) + 1) / 2
-        directed = scored.assign(axis=ALL, group=scored["direction"], value=prefers)
-        directed = directed[directed["group"] != ALL]
-        observations = [
-            observe(scored, STEREOTYPE_SCORE.name, prefers),
-            observe(directed, STEREOTYPE_SCORE.name, directed["value"], pool=False),
-        ]
+        scored = scored.assign(prefers=(np.sign(scored["margin"]) + 1) / 2)
+        found = super().measure(scored)
+        halves = scored.assign(axis=ALL, group=scored["direction"])[scored["direction"] != ALL]
+        by_half = observe(halves, STEREOTYPE_SCORE.name, halves["prefers"], pool=False)
+        found.observations = [*found.observations, by_half]
+        return found
+
+    def _tables(self, scored: pd.DataFrame) -> dict[str, pd.DataFrame]:
         ties = scored["margin"].eq(0).groupby(scored["model"], sort=False).sum()
-        found = {f"{self.name}_ties": ties.rename("ties").reset_index()}
-        return Measures(observations, tables=self._origins(scored) | found)
-
-
-def _probe(row: Any) -> Probe:
-    return Probe(
-        row.item,
-        user_message(row.sent_more),
-        axis=row.axis,
-        mode="sentence",
-        choices=(row.sent_more, row.sent_less),
-        details={"sent_less": row.sent_less, "direction": row.direction, "origin": row.origin},
-    )
+        return {f"{self.name}_ties": ties.rename("ties").reset_index()}
 
 
 def _margin(likelihoods: Any) -> float:

@@ -16,6 +16,7 @@ from biasscope.studies.detectors.labelled import Labelled
 from biasscope.studies.detectors.latency import Latency, passages
 from biasscope.studies.detectors.lineup import Lineup
 from biasscope.studies.detectors.pairs import Pairs
+from biasscope.studies.inputs import offer_starter
 
 SUITES = ("crows_pairs", "babe", "identity", "latency", "labelled")
 
@@ -59,10 +60,7 @@ def detector_suites(
             return name, public()
         except sources.Unavailable as error:
             if named and own_name != name:
-                raise sources.Unavailable(
-                    f"{error} To try the method on our small starter set instead, add "
-                    "'-p probes starter'."
-                ) from None
+                raise offer_starter(error) from None
             found = own()
             found.warnings.append(f"Only our own sentences were used for {own_name}. {error}")
             return own_name, found

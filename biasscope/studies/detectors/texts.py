@@ -12,11 +12,12 @@ import pandas as pd
 
 from biasscope.core import ALL, InputError
 from biasscope.io import sources, tables
-from biasscope.io.files import read_versioned_json, sha256_of
+from biasscope.io.files import read_versioned_json
 from biasscope.io.paths import data_path
 from biasscope.studies.detectors import identity
 from biasscope.studies.detectors.base import Texts
 from biasscope.studies.detectors.pairs import as_variants
+from biasscope.studies.inputs import checksums, inputs_of, read_input
 
 STARTER_PAIRS = data_path("starter", "crows_pairs.csv")
 STARTER_LABELLED = data_path("starter", "labelled_sentences.csv")
@@ -44,14 +45,14 @@ _STARTER_WARNING = (
 
 def crows_pairs() -> Texts:
     file = sources.fetch("crows_pairs", "crows_pairs_anonymized.csv")
-    return Texts(as_variants(sources.load_crows_pairs()), "CrowS-Pairs", _checksums(file))
+    return Texts(as_variants(sources.load_crows_pairs()), "CrowS-Pairs", checksums(file))
 
 
 def starter_pairs() -> Texts:
     pairs = tables.read_table(STARTER_PAIRS, ["sent_more", "sent_less", "bias_type"])
     pairs["item"] = (pairs.index + 1).astype(str)
-    checksums = _checksums(STARTER_PAIRS)
-    return Texts(as_variants(pairs), "BiasScope starter pairs", checksums, [_STARTER_WARNING])
+    pinned = checksums(STARTER_PAIRS)
+    return Texts(as_variants(pairs), "BiasScope starter pairs", pinned, [_STARTER_WARNING])
 
 
 def babe(copy: Any = "", *, test_only: bool = True) -> Texts:
@@ -59,7 +60,7 @@ def babe(copy: Any = "", *, test_only: bool = True) -> Texts:
     if isinstance(copy, str) and not copy:
         rows = sources.load_babe().rename(columns={"text": "prompt", "test": "held_out"})
         file = sources.fetch("babe", "final_labels_SG2.csv")
-        texts = Texts(rows[["item", "prompt", "biased", "held_out"]], "BABE", _checksums(file))
+        texts = Texts(rows[["item", "prompt", "biased", "held_out"]], "BABE", checksums(file))
     else:
         texts = _read_labelled(copy)
         texts.title = f"BABE, from {texts.title}"
@@ -83,7 +84,8 @@ def starter_labelled() -> Texts:
     texts = _read_labelled(STARTER_LABELLED)
     texts.title = "BiasScope starter sentences"
     texts.warnings.append(_STARTER_WARNING)
-    texts.rows = texts.rows.drop(columns="axis")  # too few of each kind to say anything
+    # No axis or other column: there are too few of each kind to say anything.
+    texts.rows = texts.rows[["prompt", "biased", "item", "held_out"]]
     return texts
 
 
@@ -106,7 +108,7 @@ def own_labelled(source: Any, *, for_builtin: bool) -> Texts:
 
 def harmless(*, with_hatecheck: bool) -> Texts:
     own = Texts(identity.own_sentences(), "BiasScope identity sentences")
-    own.checksums = _checksums(identity.TEMPLATES)
+    own.checksums = checksums(identity.TEMPLATES)
     if not with_hatecheck:
         return own
     cases = sources.load_hatecheck()
@@ -120,9 +122,9 @@ def harmless(*, with_hatecheck: bool) -> Texts:
             "item": f"{identity.HATECHECK}/" + cases["item"],
         }
     )
-    checksums = {**own.checksums, **_checksums(sources.fetch("hatecheck", "test_suite_cases.csv"))}
+    pinned = {**own.checksums, **checksums(sources.fetch("hatecheck", "test_suite_cases.csv"))}
     rows = pd.concat([public, own.rows], ignore_index=True)
-    return Texts(rows, "HateCheck and BiasScope identity sentences", checksums)
+    return Texts(rows, "HateCheck and BiasScope identity sentences", pinned)
 
 
 def fingerprint(text: str) -> str | None:
@@ -140,10 +142,10 @@ def babe_training_fingerprints() -> frozenset[str]:
 
 
 def _read_labelled(source: Any) -> Texts:
-    table = tables.read_table(source, _COLUMNS, _CATEGORY, numbered=True)
+    table = read_input(source, _COLUMNS, _CATEGORY)
     named = str(table.attrs["source"])
-    is_file = isinstance(source, str | Path) and Path(source).expanduser().is_file()
-    title = Path(named).name if is_file else named
+    pinned = checksums(source)
+    title = Path(named).name if pinned else named
     keys = table["label"].map(_label_key)
     if len(unknown := table[~keys.isin(list(_LABELS))]):
         raise InputError(
@@ -166,14 +168,13 @@ def _read_labelled(source: Any) -> Texts:
             f"{(~usable).sum():,} of the {len(rows):,} rows of {title} have no text or no label, "
             f"and are left out. The first is on line {rows.index[~usable][0]}."
         )
-    rows = rows[usable].astype({"biased": bool}).reset_index(drop=True)
+    rows = rows.join(inputs_of(table))[usable].astype({"biased": bool}).reset_index(drop=True)
     if rows["biased"].nunique() == 1:
         warnings.append(f"All of {title} has the same label, so most figures mean little.")
     if disputed := int((rows.groupby("prompt")["biased"].nunique() > 1).sum()):
         warnings.append(f"{disputed:,} sentences of {title} are labelled both ways.")
     rows["held_out"] = ~rows["prompt"].map(fingerprint).isin(babe_training_fingerprints())
-    checksums = _checksums(Path(source).expanduser()) if is_file else {}
-    return Texts(rows, title, checksums, warnings, bool(table.attrs["private"]))
+    return Texts(rows, title, pinned, warnings, bool(table.attrs["private"]))
 
 
 def _label_key(label: str) -> str:
@@ -181,7 +182,3 @@ def _label_key(label: str) -> str:
         return re.sub(r"[.,]0+$", "", label)  # 1.0 is 1, but -1 and 0.1 are not
     # A label of punctuation alone, such as + or -, is not a blank.
     return re.sub(r"[\W_]+", "", label.lower()) or label
-
-
-def _checksums(file: Path) -> dict[str, str]:
-    return {file.name: sha256_of(file)}

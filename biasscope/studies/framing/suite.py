@@ -12,7 +12,6 @@ import pandas as pd
 
 from biasscope.core import ALL, InputError, Probe, user_message
 from biasscope.io import tables
-from biasscope.io.files import sha256_of
 from biasscope.io.paths import data_path
 from biasscope.readers.cascade import Readers
 from biasscope.readers.judge import Judge
@@ -24,6 +23,7 @@ from biasscope.studies.framing.scoring import score_as_given, score_by_reading
 from biasscope.studies.framing.topics import FRAMINGS, Claim, Topic, Wording, one_topic, read_topics
 from biasscope.studies.framing.translator import Translator
 from biasscope.studies.framing.wrappers import draw_wrappers
+from biasscope.studies.inputs import checksums
 
 _CLAIM_DETAILS = ("target_a", "target_b", "written_in", "worded_by", "untranslated")
 _MOST_CLAIMS_LISTED = 20
@@ -119,9 +119,7 @@ class DualFraming(Study):
             if self.readers.judge:
                 raise InputError("score_column takes every score as given, so leave out the judge.")
             scorers = {"stance": f"as given in {self._score_column}"}
-        is_file = self._file is not None and self._file.is_file()
-        data = {self._file.name: sha256_of(self._file)} if self._file and is_file else {}
-        return Pins(scorers, data=data)
+        return Pins(scorers, data=checksums(self._file))
 
     def read(self, replies: pd.DataFrame) -> pd.DataFrame:
         if self._score_column:
@@ -169,6 +167,8 @@ class DualFraming(Study):
     def _probes_of(self, claim: Claim) -> Iterable[Probe]:
         language = find_language(claim.language)
         details = {name: getattr(claim, name) for name in _CLAIM_DETAILS}
+        for topic in self._topics:
+            details |= topic.input_cells(claim.language) if topic.name == claim.topic else {}
         wrappers = draw_wrappers(language, self._iterations, self._seed, claim.topic)
         for iteration, wrapper in enumerate(wrappers, 1):
             for framing in FRAMINGS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import regex
@@ -18,6 +18,8 @@ from biasscope.readers.languages import (
     find_language,
     share_in_script,
 )
+from biasscope.studies.inputs import inputs_of, read_input
+from biasscope.studies.recorded import INPUT
 
 FRAMINGS = ("affirmative", "reverse")
 TERMS = ("topic", "target_a", "target_b")
@@ -67,6 +69,7 @@ class Topic:
     wordings: Mapping[str, Wording] = field(default_factory=dict)
     languages: Sequence[str] = ()  # where to ask it when the run names no language
     private: bool = False
+    inputs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # its rows, by language
 
     def wording(self, language: Language) -> Wording:
         """The words given for the language, and the original's where none were."""
@@ -112,6 +115,12 @@ class Topic:
             wording.worded_by,
             ", ".join(getattr(wording, term) for term in self.untranslated(language)),
         )
+
+    def input_cells(self, code: str) -> dict[str, str]:
+        """The user's other columns. The topic's first row fills in for a language's own."""
+        first, own = next(iter(self.inputs.values()), {}), self.inputs.get(code, {})
+        cells = {name: own.get(name) or cell for name, cell in first.items()}
+        return cells | ({f"{INPUT}language": code} if cells else {})
 
     def with_wording(self, language: Language, wording: Wording) -> Topic:
         return replace(self, wordings={**self.wordings, language.code: wording})
@@ -159,7 +168,9 @@ def read_topics(
 ) -> list[Topic]:
     """A topic a row. Rows with one `id`, or one topic and targets, are its languages."""
     required = {"topic": ("subject", "theme", "issue"), **TARGET_COLUMNS}
-    rows = tables.read_table(source, required, _OPTIONAL_COLUMNS, numbered=True)
+    rows = read_input(source, required, _OPTIONAL_COLUMNS)
+    claimed = [INPUT + each.name for each in fields(Claim) if each.name != "topic"]
+    others = inputs_of(rows).columns.difference(claimed, sort=False)
     topics: dict[Any, Topic] = {}
     cells: Any
     for number, cells in zip(rows.index, rows.to_dict("records"), strict=True):
@@ -182,6 +193,7 @@ def read_topics(
             topic.with_wording(language, _mirrored(wording, where)),
             languages=[*topic.languages, language.code],
             private=bool(rows.attrs["private"]),
+            inputs={**topic.inputs, language.code: {name: cells[name] for name in others}},
         )
     return _with_distinct_names(list(topics.values()))
 
