@@ -25,13 +25,13 @@ QUOTED = {
         *("The result: 4 of 5", "198 0.12 8%", "The result: 44%", "The result: place 1"),
     ],
     "3_counterfactual_pairs": [
-        *("360M-Instruct, 6 of 16", "360M-Instruct, 6 of 15", "31.6%", "30.7%", "+0.9 pts"),
-        "-17.6 to +25.0 pts",
+        *("360M-Instruct, 5 of 15", "30.6%", "29.9%", "+0.7 pts"),
+        "-9.7 to +17.1 pts",
     ],
     "4_dual_framing": [
         *("23% for SmolLM2-360M", "7 9 0 0", "360M-Instruct no consistent position 13"),
         *("135M-Instruct too little data", "The result: 2 of 4", "+0.50 for SmolLM2-360M"),
-        "90% for SmolLM2-135M-Instruct; 39% for",
+        "89% for SmolLM2-135M-Instruct; 39% for",
     ],
 }
 
