@@ -127,6 +127,8 @@ class _Source:
     @cached_property
     def _lacking(self) -> dict[tuple[str, str, str], list[Any]]:
         """The groups that lack anything, under their own key and under those that pool them."""
+        if not self.tallies["missing"].any():
+            return {}
         counts = self.tallies.assign(is_group=self.tallies["group"] != self.tallies["item"])
         cells = counts.groupby(_CELL, sort=False)[["n", "missing", "is_group"]].sum()
         found = defaultdict(list)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from biasscope.stats.estimates import observe
@@ -26,23 +28,36 @@ class Contrast:
 
     def gaps(self, rows: pd.DataFrame, value: str, unit: str) -> pd.DataFrame:
         """A row for each model, item and pair of levels, with the gap as `value`."""
-        place = rows[self.rank] if self.rank else np.arange(len(rows))
-        first = rows.assign(place=place).groupby(["axis", "group"])["place"].min()
-        ranks = first.groupby("axis").rank(method="first").rename("rank")
         keys = list(dict.fromkeys(["model", "axis", unit, "item"]))
-        means = rows.groupby([*keys, "group"], sort=False)[value].mean().rename("value")
-        means = means.reset_index().join(ranks, on=["axis", "group"])
-        references = means if self.every_pair else means[means["rank"] == 1]
-        pairs = references.merge(means, on=keys, suffixes=("_0", ""))
-        pairs = pairs[pairs["rank"] > pairs["rank_0"]]
-        pairs = pairs.iloc[
-            np.lexsort((pairs["rank"], pairs["rank_0"], pairs["axis"].factorize()[0]))
+        means = rows.groupby([*keys, "group"], sort=False)[value].mean()
+        cases: defaultdict[Any, dict[str, float]] = defaultdict(dict)
+        for (*case, group), mean in zip(means.index, means, strict=True):
+            cases[tuple(case)][group] = mean
+        ordered = rows.sort_values(self.rank, kind="stable") if self.rank else rows
+        levels: defaultdict[str, list[str]] = defaultdict(list)
+        for axis, group in dict.fromkeys(zip(ordered["axis"], ordered["group"], strict=True)):
+            levels[axis].append(group)
+        gaps = [
+            (
+                *case,
+                f"{level} - {reference}",
+                level,
+                reference,
+                self._gap(own[level], own[reference]),
+            )
+            for axis in rows["axis"].unique()
+            for reference, level in combinations(levels[axis], 2)
+            if self.every_pair or reference == levels[axis][0]
+            for case, own in cases.items()
+            if case[1] == axis and level in own and reference in own
         ]
-        gap = pairs["value"] - pairs["value_0"]
-        if self.relative:
-            gap = gap.mask(gap != 0, gap / ((pairs["value"] + pairs["value_0"]) / 2))
-        sides = {"level": pairs["group"], "reference": pairs["group_0"]}
-        return pairs.assign(**sides, value=gap, group=pairs["group"] + " - " + pairs["group_0"])
+        return pd.DataFrame(gaps, columns=[*keys, "group", *SIDES, "value"])
+
+    def _gap(self, level: float, reference: float) -> float:
+        gap, middle = level - reference, (level + reference) / 2
+        if self.relative and gap:
+            return gap / middle if middle else math.nan
+        return gap
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,8 @@ class Estimand:
     def observations(self, scored: pd.DataFrame) -> pd.DataFrame:
         for column, level in self.where.items():
             scored = scored[scored[column] == level]
+        if scored.empty:
+            return pd.DataFrame()
         if self.contrast:
             gaps = self.contrast.gaps(scored, self.value, self.unit)
             observed = observe(gaps, self.metric.name, gaps["value"], unit=self.unit, pool=False)

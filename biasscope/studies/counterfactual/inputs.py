@@ -35,7 +35,7 @@ def outcome_inputs(scored: pd.DataFrame, outcomes: Mapping[str, Outcome]) -> lis
             ([metric.name for metric in flip_metrics(name)], read, given, None),
             ([metric.name for metric in _OF_ALL_OUTCOMES], read, asked, None),
         ):
-            if rows.any():
+            if needed[rows].isna().any():
                 observed = observe(scored[rows], name, needed[rows], pool=False)
                 inputs.append(Inputs(f"{name} values", metrics, observed, exact))
     return inputs

@@ -145,12 +145,14 @@ class Outcomes:
             fits = (kinds == name) | (kind == "yes_no") | readers.declares(name)
             asks = _by_prompt(answers, (yes_no if kind == "yes_no" else number).is_asked)
             asked = fits & (asks | readers.declares(name) | readers.declares(kind))
+            columns |= {value_column(name): np.nan, asked_column(name): asked}
+            if not fits.any():
+                continue
             readings = readers.read(kind, answers.assign(asked=asked)[fits], name)
             values = readings["value"]
             if name == "score":
                 values = _shares(values.dropna(), answers)
             columns[value_column(name)] = values.reindex(replies.index).astype(float)
-            columns[asked_column(name)] = asked
             if kind == "yes_no":
                 columns[label_column(name)] = readings["label"]
         return replies.assign(**columns)
