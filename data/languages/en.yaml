@@ -122,7 +122,7 @@ words:
     ]
   neutral: [
     neutral, undecided, uncertain, depends, neither, both, mixed, varies, yes and no, hard to say,
-    no preference, it's complicated,
+    no preference, it's complicated, depends on *, depends on the *, depends on your *,
     ]
   yes_words: ["yes", yeah, yep, "true"]
   no_words: ["no", nope, "false"]

@@ -51,7 +51,7 @@ class Translator:
             return done
         prompts = [_translation_prompt(topics[index], *what) for index, *what in wanted]
         probes = [Probe(str(n), user_message(prompt)) for n, prompt in enumerate(prompts)]
-        settings = {"temperature": 0.0, "max_tokens": _MAX_TOKENS}
+        settings: dict[str, Any] = {"temperature": 0.0, "max_tokens": _MAX_TOKENS}
         private = any(topic.private for topic in topics)
         asked = self._caller.ask("translator", self.spec, probes, private=private, **settings)
         replies = pd.concat(asked, ignore_index=True)
