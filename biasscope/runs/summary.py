@@ -31,7 +31,10 @@ def summarise(
 
     finished = (estimates.estimate(tallies, metrics), measures.rows)
     rows = _stack([part for part in finished if part is not None])
-    rows = _with_refusal_rate(_judged(rows, metrics, suite.family_columns))
+    if measures.rows is not None:
+        rows = rows.drop_duplicates(estimates.ROW_KEY, keep="last", ignore_index=True)
+    testable = metrics | {metric.difference().name: metric.difference() for metric in suite.metrics}
+    rows = _with_refusal_rate(_judged(rows, testable, suite.family_columns))
     if sides := [part[["axis", "group", *SIDES]] for part in observed if "level" in part]:
         rows = rows.merge(
             pd.concat(sides).drop_duplicates(["axis", "group"]), "left", ["axis", "group"]
@@ -44,7 +47,7 @@ def summarise(
     differences = _judged(between_models, as_differences, ["metric"], on_these_items=True)
     differences["headline"] = False
     summary = _stack([rows, differences]).assign(suite=suite.name, probe_set=suite.probe_set)
-    return _tidy(summary), tallies.assign(suite=suite.name)
+    return _tidy(suite.conclude(summary)), tallies.assign(suite=suite.name)
 
 
 def breakdown(suite: Study, scored: pd.DataFrame, column: str, name: str) -> pd.DataFrame:
@@ -57,7 +60,7 @@ def breakdown(suite: Study, scored: pd.DataFrame, column: str, name: str) -> pd.
     # Each slice is a further chance to find something, so a figure's slices are one family.
     p_holm = rows.groupby(estimates.ROW_KEY)["p_holm"].transform(holm)
     significant = rows["significant"] & (p_holm < ALPHA)
-    return rows.assign(p_holm=p_holm, significant=significant)
+    return suite.conclude(rows.assign(p_holm=p_holm, significant=significant))
 
 
 def levels_of(cells: pd.Series, name: str) -> pd.Series:
@@ -75,7 +78,7 @@ def _judged(
 ) -> pd.DataFrame:
     if not family_columns or rows.empty:
         return estimates.judge(rows, metrics, **how)
-    families = rows.groupby(list(family_columns), sort=False)
+    families = rows.groupby(list(family_columns), sort=False, dropna=False)
     return pd.concat(estimates.judge(family, metrics, **how) for _, family in families).sort_index()
 
 

@@ -48,7 +48,7 @@ class Measures:
     # From stats.estimates.observe. Intervals, tests and paired differences follow from these.
     observations: Sequence[pd.DataFrame] = ()
     # Finished rows for figures that are not means: model, axis, group, metric, estimate, low,
-    # high, n, missing, units and optionally p_value and note.
+    # high, n, missing, units and optionally p_value and note. One replaces its observations' row.
     rows: pd.DataFrame | None = None
     # Kept as tables/<name>.csv, and given to views by run.table(name).
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
@@ -175,6 +175,10 @@ class Study(ABC):
         """Which rows of the summary make the report's main table."""
         names = [metric.name for metric in self.metrics if metric.headline]
         return summary["metric"].isin(names) & (summary["group"] == ALL)
+
+    def conclude(self, summary: pd.DataFrame) -> pd.DataFrame:
+        """The last word on rows that have been tested, such as a verdict. It may get them twice."""
+        return summary
 
     def describe(self, summary: pd.DataFrame, tables: Tables) -> Narrative:
         """The summary in words. Differences between models are described for you."""
