@@ -92,13 +92,22 @@ class Report:
             run.save(self._folder)
         return run
 
-    def show_findings(self) -> None:
-        """The opening: findings in plain sentences, warnings, the one table, and the trend."""
+    def show_findings(self, *figures: tuple[Any, str, str]) -> None:
+        """The opening: findings in plain sentences, warnings, the one table, and the trend.
+
+        `figures` are arguments to `figure`. With any, the first finding leads, and they follow it.
+        """
         run, history = self._finished_run(), self._history
         _show(f"<h1>{text.escape(self.title)}</h1>")
         _show(f'<div class="bs-muted">{text.escape(self._subtitle())}</div>', stable="")
         self.heading("Findings")
-        self._points(parts.told(run, "findings"))
+        findings = parts.told(run, "findings")
+        if figures and findings:
+            _show(f'<p dir="auto"><strong>{text.escape(findings[0])}</strong></p>')
+            self._pdf.append(pdf.paragraph(findings.pop(0)))
+        for figure in figures:
+            self.figure(*figure)
+        self._points(findings)
         for warning in parts.told(run, "warnings"):
             self.note(warning, warning=True)
         for warning in parts.shorten(history.warnings, run):
