@@ -37,6 +37,7 @@ class Limit:
     filters: Mapping[str, str]
     bounds: Mapping[str, float]
     use: str
+    by: str = ""  # a column of the run's breakdown, for each of whose values the limit holds
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,15 @@ def check(run: Run, limits: Limits) -> list[Check]:
     run.verify()
     summary, losses = run.figures(), _Losses(run, limits.max_missing)
     for limit in limits.limits:
-        rows = _rows_for(limit, summary)
-        for row in rows.itertuples():
-            checks += [_hold(row, limit, run), *losses.checks(row)]
-        if "model" not in limit.filters:
-            checks += _unmeasured(rows[rows["model"].isin(run.models)], run)
+        for within, figures in _slices(limit, run):
+            rows = _rows_for(limit, figures)
+            held = []
+            for row in rows.itertuples():
+                lost = losses.own(row) if within else losses.checks(row)
+                held += [_hold(row, limit, run), *lost]
+            if "model" not in limit.filters:
+                held += _unmeasured(rows[rows["model"].isin(run.models)], run)
+            checks += [Check(each.passed, within + each.text) for each in held]
     if limits.baseline:
         checks += _regressions(load_run(limits.baseline), run, losses, alone=not limits.limits)
     elif not limits.limits:  # max_missing alone is about the main table
@@ -105,6 +110,13 @@ class _Losses:
     def __init__(self, run: Run, max_missing: float, whose: str = "") -> None:
         self.max_missing, self._run, self._whose = max_missing, run, whose
         self._lost = {_key(row): row for row in run.completeness().itertuples()}
+
+    def own(self, row: Any) -> Iterator[Check]:
+        """For a row of a breakdown, which knows only its own count."""
+        if row.missing:
+            text = f"missing from {_subject(row)}: {row.missing:,} of {row.n + row.missing:,}"
+            share = row.missing / (row.n + row.missing)
+            yield Check(share <= self.max_missing, f"{text}; limit {self.max_missing:.1%}")
 
     def checks(self, row: Any, model: str = "") -> Iterator[Check]:
         """None for a figure that lacks nothing. A difference between models rests on both."""
@@ -130,14 +142,15 @@ class _Losses:
 def _limit(entry: Any, where: str) -> Limit:
     if not isinstance(entry, dict) or not entry.get("metric"):
         raise InputError(f"{where} needs a metric, such as '{{metric: bias_ratio, max: 0.1}}'.")
-    _known_keys(entry, (*_FILTERS, *_BOUNDS, "use"), where)
+    _known_keys(entry, (*_FILTERS, *_BOUNDS, "use", "by"), where)
     bounds = {name: _number(entry[name], f"{where}, {name}") for name in _BOUNDS if name in entry}
     if not bounds:
         raise InputError(f"{where} needs max, min or max_abs.")
     use = entry.get("use", "estimate")
     if use not in _USES:
         raise InputError(f"{where}: {unknown_name('use', str(use), _USES)}")
-    return Limit({name: str(entry[name]) for name in _FILTERS if name in entry}, bounds, use)
+    filters = {name: str(entry[name]) for name in _FILTERS if name in entry}
+    return Limit(filters, bounds, use, str(entry.get("by", "")))
 
 
 def _known_keys(settings: Mapping[str, Any], known: tuple[str, ...], where: str) -> None:
@@ -155,6 +168,18 @@ def _number(value: Any, where: str) -> float:
     if not math.isfinite(number):
         raise InputError(f"{where}: {value!r} is not a number. Write it as 0.05 or 5%.")
     return number
+
+
+def _slices(limit: Limit, run: Run) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The figures that a limit is about, each set with the words that open its checks."""
+    if not limit.by:
+        yield "", run.figures()
+        return
+    if limit.by not in run.manifest.get("by", ()):
+        raise InputError(f"A limit is by {limit.by}, and this run is not. Run it with by set.")
+    rows = run.summary().loc[lambda rows: rows[limit.by] != ALL]
+    for level, figures in rows.groupby(limit.by, sort=False):
+        yield f"{limit.by} {level}: ", figures
 
 
 def _rows_for(limit: Limit, summary: pd.DataFrame) -> pd.DataFrame:
