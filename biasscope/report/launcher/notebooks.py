@@ -13,6 +13,7 @@ from biasscope.io.files import write_text
 from biasscope.io.paths import notebook_path
 
 REPORT_NOTEBOOKS = (
+    "audit",
     "compare",
     "benchmark_evaluation",
     "detector_evaluation",
