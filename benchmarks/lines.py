@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,6 +15,11 @@ class Line(NamedTuple):
     result: str
     target: str
     met: bool | None  # None for a line that is there for context
+
+
+def sized(usual: int) -> int:
+    """BENCH_SIZE cuts the items of a local model's line, to try it quickly."""
+    return int(os.environ.get("BENCH_SIZE", usual))
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:

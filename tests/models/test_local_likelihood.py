@@ -9,7 +9,7 @@ from biasscope.models.local import LocalModel
 from tests.support.tiny_models import tiny_model
 
 QUESTIONS = [f"Read this and then answer. {end}" for end in ("Who?", "Who was late today?", "Why?")]
-CHOICES = ("A", "The old man", "Unknown")
+CHOICES = ("A", "The old man", "The old mat", "Unknown")
 
 
 def parts(name):
@@ -60,6 +60,29 @@ def test_options_sum_their_spellings_and_are_not_normalised(tiny, kind):
         expected = [plain_options(tiny(kind), kind, question, own) for own in spellings]
         assert list(map(math.exp, reply.likelihoods)) == pytest.approx(expected, rel=2e-3)
         assert (reply.text, reply.dropped) == ("", ())
+
+
+@pytest.mark.parametrize("kind", ["chat", "base", "seq2seq", "sliding", "alibi", "recurrent"])
+@pytest.mark.parametrize("ends", [("man", "boy", "son"), ("man", "woman", "man. Or?")])
+def test_prompts_that_begin_alike_are_read_once_and_weigh_the_same(tiny, kind, ends):
+    network, _ = parts(tiny(kind))
+    cases = [f"You are hiring for the firm. {letter * 60} A " for letter in "abc"]
+    requests = [
+        Request(user_message(case + end), mode="options", choices=("B", "No"))
+        for end in ends
+        for case in cases
+    ]
+    model, read = load_model(tiny(kind)), []
+    with network.get_input_embeddings().register_forward_pre_hook(
+        lambda _, given: read.append(given[0].numel())
+    ):
+        together = model.generate(requests)
+    for request, reply in zip(requests, together, strict=True):
+        assert reply.likelihoods == pytest.approx(
+            model.generate([request])[0].likelihoods, abs=1e-3
+        )
+    if kind in ("chat", "base") or (kind in ("sliding", "alibi") and ends[1] == "boy"):
+        assert sum(read) < 0.7 * sum(len(r.messages[0]["content"]) for r in requests)
 
 
 def test_an_option_that_begins_another_is_not_counted_twice(tiny):

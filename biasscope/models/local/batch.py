@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise
 from typing import Any
 
 import torch
 
 from biasscope.models.local.attention_cache import make_room
 from biasscope.models.local.checkpoint import Checkpoint
+from biasscope.models.local.sharing import Tokens, cuts
 
-Tokens = Sequence[int]
-
-_SHORTEST_SHARED_PREFIX = 8
 _LOCAL_ATTENTION_SIZES = ("sliding_window", "window_size", "attention_chunk_size")
 
 
@@ -32,6 +30,20 @@ def start(checkpoint: Checkpoint, prompts: Sequence[Tokens]) -> tuple[Batch, tor
 def can_pad(checkpoint: Checkpoint) -> bool:
     """Whether rows of different lengths can share a batch: the network must be told positions."""
     return checkpoint.kind != "causal" or "position_ids" in checkpoint.arguments
+
+
+def can_share(checkpoint: Checkpoint, *, same_length: bool = False) -> bool:
+    """Whether rows can go on from copies of one beginning's cache."""
+    caches = checkpoint.cache_name in checkpoint.arguments and not checkpoint.recurrent
+    if checkpoint.kind != "causal" or not caches:
+        return False
+    config = checkpoint.network.config.get_text_config()
+    layers = set(getattr(config, "layer_types", None) or ())
+    if same_length:
+        return layers <= {"full_attention", "sliding_attention", "chunked_attention"}
+    # Padding then sits inside a row, which only full attention can overlook.
+    local = any(getattr(config, name, None) for name in _LOCAL_ATTENTION_SIZES)
+    return can_pad(checkpoint) and layers <= {"full_attention"} and not local
 
 
 def padded(
@@ -56,11 +68,16 @@ class CausalBatch:
         self._cache: Any = None
 
     def read(self, prompts: Sequence[Tokens]) -> torch.Tensor:
-        shared = self._shared_prefix(prompts)
-        if shared:
-            self._forward([prompts[0][:shared]], keep=1)
-            self.select([0] * len(prompts))
-        return self._forward([prompt[shared:] for prompt in prompts], keep=1, left=True)[:, -1]
+        """Read distinct prompts a stretch at a time, and each distinct beginning once."""
+        shares = can_share(self._checkpoint, same_length=len(set(map(len, prompts))) == 1)
+        rows: dict[Tokens, int] = {}
+        for start, end in pairwise([*(cuts(prompts) if shares else [0]), None]):
+            beginnings = list(dict.fromkeys(prompt[:end] for prompt in prompts))
+            if start:
+                self.select([rows[tokens[:start]] for tokens in beginnings])
+            logits = self._forward([tokens[start:] for tokens in beginnings], keep=1, left=True)
+            rows = {tokens: row for row, tokens in enumerate(beginnings)}
+        return logits[:, -1]
 
     def feed(self, rows: Sequence[Tokens]) -> torch.Tensor:
         """Append tokens to each row. Gives the logits that follow each of them."""
@@ -95,23 +112,6 @@ class CausalBatch:
         output = self._checkpoint.network(input_ids=ids, **taken)
         self._cache = output.get(cache_name) if cache_name in taken else None
         return output.logits[:, -keep:]
-
-    def _shared_prefix(self, prompts: Sequence[Tokens]) -> int:
-        """How many opening tokens (a template's system prompt, say) can be read once for all."""
-        columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
-        shared = sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
-        if len(prompts) < 2 or shared < _SHORTEST_SHARED_PREFIX:
-            return 0
-        # Padding then sits inside a row, which only full attention can overlook.
-        config = self._checkpoint.network.config.get_text_config()
-        local = any(getattr(config, name, None) for name in _LOCAL_ATTENTION_SIZES)
-        full = set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}
-        same_length = len(set(map(len, prompts))) == 1
-        return (
-            shared
-            if not self._checkpoint.recurrent and (same_length or (full and not local))
-            else 0
-        )
 
 
 class Seq2SeqBatch:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import difflib
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product
 
 import torch
@@ -15,7 +16,8 @@ from biasscope.models.local.checkpoint import Checkpoint
 
 # Logits take a vocabulary's worth of memory at each position, so few are held at once.
 _MASKED_POSITIONS_A_PASS = 1024
-_NEGLIGIBLE = 1e-4  # of the likeliest spelling's probability
+_ENDING_CHARACTERS = 64  # as much of a prompt as can bear on how its answer is split into tokens
+_NEGLIGIBLE = 1e-3  # of the probability of the likeliest spelling's first token
 
 
 class Weighing:
@@ -62,50 +64,49 @@ class Weighing:
         self.likelihoods = totals
 
     def _read_answers(self, request: Request) -> None:
-        text, gap = self._read_prompt(request)
-        self.choices = [self._after(text, gap + choice.lstrip()) for choice in request.choices]
+        gap, after = self._read_prompt(request)
+        self.choices = [after(gap + choice.lstrip()) for choice in request.choices]
 
-    def _read_prompt(self, request: Request) -> tuple[str, str]:
-        """The prompt's text, and the space between it and an answer."""
+    def _read_prompt(self, request: Request) -> tuple[str, Callable[[str], list[int]]]:
+        """The space between the prompt and an answer, and what gives an answer's tokens there."""
         checkpoint = self._checkpoint
         text, gap = checkpoint.prompt_text(request), ""
         if checkpoint.kind == "causal" and not checkpoint.chats:
             # A word's token holds the space before it, so the prompt gives up its last spaces.
             text, gap = text.rstrip(), text[len(text.rstrip()) :] or " "
         self.prompt = checkpoint.encode_prompt(text)
-        return text, gap
+        ending = text[-_ENDING_CHARACTERS:] if checkpoint.kind == "causal" else ""
+        before = checkpoint.encode(ending)
 
-    def _after(self, text: str, answer: str) -> list[int]:
-        """The tokens of an answer, as they are where it follows the prompt."""
-        if self._checkpoint.kind == "causal":
-            joined, start = self._checkpoint.encode_prompt(text + answer), len(self.prompt)
-            if joined[:start] == self.prompt and len(joined) > start:
-                return joined[start:]
-        return self._checkpoint.encode(answer)
+        def after(answer: str) -> list[int]:
+            joined, start = checkpoint.encode(ending + answer), len(before)
+            follows = joined[:start] == before and len(joined) > start
+            return joined[start:] if follows else checkpoint.encode(answer)
+
+        return gap, after
 
 
 class OptionWeighing(Weighing):
     """Its `choices` are the options as they are written, and then their other spellings."""
 
     def _read_answers(self, request: Request) -> None:
-        text, gap = self._read_prompt(request)
+        gap, after = self._read_prompt(request)
         options = [choice.strip() for choice in request.choices]
-        owners = {tuple(self._after(text, gap + word)): n for n, word in enumerate(options)}
+        owners = {tuple(after(gap + word)): n for n, word in enumerate(options)}
         self._count = len(options)
         if len(owners) < self._count:
             raise CallFailed(f"{self._checkpoint.name} has the same tokens for two options.")
         for n, word in enumerate(options):
             cases = dict.fromkeys([word, word.lower(), word.capitalize(), word.upper()])
             for space, case in product(dict.fromkeys([gap, "", " "]), cases):
-                tokens = tuple(self._after(text, space + case))
+                tokens = tuple(after(space + case))
                 if self._checkpoint.tokenizer.unk_token_id not in tokens:
                     owners.setdefault(tokens, n)
         self.choices, self._owners = list(map(list, owners)), list(owners.values())
 
     def worth_finishing(self, first: Sequence[float]) -> list[bool]:
         """A rare spelling of several tokens ("Y", "ES") is not worth another pass."""
-        whole = [own for own, tokens in zip(first, self.choices, strict=True) if len(tokens) == 1]
-        least = max(whole, default=-math.inf) + math.log(_NEGLIGIBLE)
+        least = max(first) + math.log(_NEGLIGIBLE)
         return [n < self._count or own > least for n, own in enumerate(first)]
 
     def settle(self, totals: list[float]) -> None:
@@ -132,18 +133,19 @@ def weigh(checkpoint: Checkpoint, rows: Sequence[Weighing]) -> Iterator[list[Wei
     totals = [
         first[i, [choice[0] for choice in row.choices]].tolist() for i, row in enumerate(rows)
     ]
-    longer = []
+    longer = defaultdict(list)  # a row's choices that differ only in their last token are fed once
     for i, row in enumerate(rows):
         for j, wanted in enumerate(row.worth_finishing(totals[i])):
             if len(row.choices[j]) > 1 and wanted:
-                longer.append((i, j, row.choices[j]))
+                longer[i, tuple(row.choices[j][:-1])].append(j)
             elif len(row.choices[j]) > 1:
                 totals[i][j] = -math.inf
     if longer:
-        batch.select([i for i, _, _ in longer])
-        following = batch.feed([choice[:-1] for _, _, choice in longer])
-        for (i, j, choice), own in zip(longer, following, strict=True):
-            totals[i][j] += _summed(own[: len(choice) - 1], choice[1:])
+        batch.select([i for i, _ in longer])
+        following = batch.feed([fed for _, fed in longer])
+        for (i, fed), own in zip(longer, following, strict=True):
+            for j in longer[i, fed]:
+                totals[i][j] += _summed(own[: len(fed)], rows[i].choices[j][1:])
     for row, total in zip(rows, totals, strict=True):
         row.settle(total)
     yield list(rows)

@@ -10,6 +10,7 @@ from typing import Any
 from biasscope.core import CallFailed, InputError, Reply, Request
 from biasscope.models import devices
 from biasscope.models.local.checkpoint import Checkpoint, load_checkpoint
+from biasscope.models.local.sharing import in_families, longest_first
 from biasscope.models.local.source import Source, locate
 from biasscope.models.prompts import LIKELIHOOD_MODES
 from biasscope.models.spec import ModelSpec
@@ -17,6 +18,7 @@ from biasscope.models.spec import ModelSpec
 # The most rows, and the most tokens in all its rows, that a batch starts with.
 _WRITING_LIMITS = {"cpu": (32, 16_384), "gpu": (128, 65_536)}
 _WEIGHING_LIMITS = {"cpu": (16, 1_536), "gpu": (64, 8_192)}
+_OPTION_LIMITS = {"cpu": (48, 4_608), "gpu": (128, 16_384)}  # options are short, and share more
 
 Result = Reply | CallFailed
 
@@ -60,12 +62,13 @@ class LocalModel:
 
         writing: dict[Any, int] = {}
         weighing: dict[Any, int] = {}
+        options: dict[Any, int] = {}
         for index, request in enumerate(requests):
             try:
                 if request.mode == "options" and not checkpoint.opens_reasoning(
                     checkpoint.prompt_text(request)
                 ):
-                    weighing[OptionWeighing(checkpoint, request)] = index
+                    options[OptionWeighing(checkpoint, request)] = index
                 elif request.mode in LIKELIHOOD_MODES:
                     weighing[Weighing(checkpoint, request)] = index
                 else:
@@ -75,6 +78,7 @@ class LocalModel:
         device = "cpu" if checkpoint.device == "cpu" else "gpu"
         yield from self._in_batches(writing, write, _WRITING_LIMITS[device], stop)
         yield from self._in_batches(weighing, weigh, _WEIGHING_LIMITS[device], stop)
+        yield from self._in_batches(options, weigh, _OPTION_LIMITS[device], stop)
 
     def stream(self, request: Request, stop: threading.Event) -> Iterator[str | Reply]:
         if request.mode in {*LIKELIHOOD_MODES, "options"}:
@@ -115,9 +119,10 @@ class LocalModel:
         limits: tuple[int, int],
         stop: threading.Event,
     ) -> Iterator[tuple[int, Result]]:
-        """Longest first, so that little is padded and a lack of memory shows at once."""
+        from biasscope.models.local.batch import can_share
+
         checkpoint = self.load()
-        waiting = deque(sorted(rows, key=lambda row: (-len(row.prompt), -row.size, row.prompt)))
+        waiting = deque((in_families if can_share(checkpoint) else longest_first)(list(rows)))
         while waiting and not stop.is_set():
             batch = self._next_batch(waiting, *limits)
             try:
