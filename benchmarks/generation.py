@@ -28,8 +28,9 @@ def samples() -> Iterator[Line]:
 
     def generate(rows: int, tokens: int) -> None:
         sampling = {"do_sample": True, "temperature": 1.0, "top_p": 0.9, "top_k": 0}
+        ids = torch.tensor([prompt] * rows, device=checkpoint.device)
         checkpoint.network.generate(
-            torch.tensor([prompt] * rows), max_new_tokens=tokens, **sampling
+            ids, attention_mask=torch.ones_like(ids), max_new_tokens=tokens, **sampling
         )
 
     generate(1, 2)

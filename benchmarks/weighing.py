@@ -55,7 +55,8 @@ def audit() -> Iterator[Line]:
     probes = [replace(probe, mode="options", choices=("Yes", "No")) for probe in probes]
     ours, replies = timed(lambda: runner.collect_replies(checkpoint.name, probes))
     baseline, plain = timed(lambda: _plain_passes(checkpoint, probes))
-    apart = np.abs(np.exp(replies["likelihoods"].tolist()) - plain).max()
+    # The plain passes leave out "YES", which is two tokens, so the two are compared on "No".
+    apart = np.abs(np.exp(replies["likelihoods"].tolist()) - plain)[:, 1].max()
     line = speed_up(
         f"The default audit, {len(probes)} probes, beside plain passes", ours, baseline, 2
     )

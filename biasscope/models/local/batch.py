@@ -66,6 +66,7 @@ class CausalBatch:
         self._checkpoint = checkpoint
         self._ids = self._mask = torch.empty(0, dtype=torch.long, device=checkpoint.device)
         self._cache: Any = None
+        self._fed = False
 
     def read(self, prompts: Sequence[Tokens]) -> torch.Tensor:
         """Read distinct prompts a stretch at a time, and each distinct beginning once."""
@@ -82,12 +83,15 @@ class CausalBatch:
     def feed(self, rows: Sequence[Tokens]) -> torch.Tensor:
         """Append tokens to each row. Gives the logits that follow each of them."""
         width = max(map(len, rows))
-        if width == 1:
+        if width == 1 and self._fed:  # a single step, as in weighing, would not repay the copy
             make_room(self._cache)
+        self._fed = True
         return self._forward(rows, keep=width)
 
     def select(self, rows: Sequence[int]) -> None:
         """Keep these rows, in this order. One may be named several times."""
+        if list(rows) == list(range(len(self._ids))):
+            return
         index = torch.tensor(rows, device=self._checkpoint.device)
         self._ids, self._mask = self._ids[index], self._mask[index]
         if self._cache is not None:

@@ -178,4 +178,7 @@ def _read(name: str, source: Source, device: str, dtype: Any) -> tuple[Any, Any]
         raise InputError(f"{name} is not a whole {source.kind} model: it lacks {missing[0]}.")
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
         raise InputError(f"{name} has no tokenizer. Save one beside the weights.")
+    if (head := network.get_output_embeddings()) is not None:
+        # Given a slice (the last token of each row), torch reads the whole head once a row.
+        head.register_forward_pre_hook(lambda _, given: tuple(t.contiguous() for t in given))
     return tokenizer, network
