@@ -68,6 +68,7 @@ class Judge:
         self.spec, self.reads_all = specs[0], reads_all
         self.rubric = read_rubric(rubric) if rubric else None
         self.private = False
+        self._costs: list[float] = []  # of each call that was answered; NaN where it is unknown
         self._caller = Caller(options or RunOptions(), stop)
         self._planned: list[Probe] | None = None
 
@@ -75,7 +76,7 @@ class Judge:
         """Call as part of a run, within its budget, unless given other options of its own."""
         if self._caller.options in (RunOptions(), caller.options):
             self._caller = caller
-        self.private = private
+        self.private, self._costs = private, []
         if private:
             check_private([self.spec])
 
@@ -95,8 +96,15 @@ class Judge:
             return [unreadable("a dry run")] * len(probes)
         blocks = self._caller.ask("judge", self.spec, probes, private=self.private, **_SETTINGS)
         rulings = [ruling for block in blocks for ruling in block.itertuples()]
+        self._costs += [ruling.cost for ruling in rulings if ruling.status != "failed"]
         asked = zip(rulings, probes, answers, strict=True)
         return [_reading(kind, rubric, *each) for each in asked]
+
+    def usage(self) -> dict[str, Any]:
+        """For the manifest. A cost of None is unknown."""
+        cost = sum(self._costs, 0.0)
+        known = None if np.isnan(cost) else cost
+        return {"label": self.spec.label, "readings": len(self._costs), "cost": known}
 
     def plan(self, reading: Iterator[object]) -> pd.DataFrame:
         """The calls that going through `reading` would make, of which none is made."""

@@ -24,6 +24,7 @@ from biasscope.findings.default import describe
 from biasscope.io.tables.grid import column_key
 from biasscope.models import parse_models
 from biasscope.readers.cascade import Readers
+from biasscope.readers.judge import Judge
 from biasscope.readers.people import REPLY_KEYS
 from biasscope.runner.caller import Caller, Progress
 from biasscope.runs import completeness
@@ -115,6 +116,7 @@ def evaluate(
         "seed": caller.options.seed,
         "packages": package_versions(),
         "models": [{"label": label} | described.get(label, {}) | usage[label] for label in usage],
+        "judges": [judge.usage() for judge in _judges(suites)],
         "by": list(by),
         "suites": records,
     }
@@ -175,9 +177,13 @@ def _prepare(
         suite.readers = readers or suite.readers
         suite.readers.check(questions)
         sources.append(source_of(suite, models, caller, replies))
-    for judge in filter(None, {suite.readers.judge for suite in suites}):
+    for judge in _judges(suites):
         judge.join(caller, any(suite.private for suite in suites))
     return sources
+
+
+def _judges(suites: list[Study]) -> list[Judge]:
+    return list(dict.fromkeys(filter(None, (suite.readers.judge for suite in suites))))
 
 
 def _checked_by(by: str | Sequence[str], sources: list[Source]) -> dict[str, str]:

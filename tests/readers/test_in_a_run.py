@@ -82,6 +82,7 @@ def test_each_reading_is_kept_with_its_reader_and_joins_its_reply(tmp_path):
     assert set(joined.drop(hers.index)["reader"]) == {"rules"}
     assert gap(run, "decision_gap").estimate == 1
     assert not any("She " in prompt_of(request) for request in judge.requests)
+    assert run.manifest["judges"] == [{"label": "judge", "readings": 12, "cost": None}]
     assert "judge" in run.suites["counterfactual"]["scorers"]
 
 

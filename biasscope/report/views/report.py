@@ -167,6 +167,11 @@ def provenance(run: Run) -> list[str]:
         pins["settings that it would not take:"] = ", ".join(model["dropped"]) or None
         if listed := _listed(pins):
             lines.append(f"{model['label']}: {listed}.")
+    lines += [
+        f"The judge, {judge['label']}, gave {judge['readings']:,} readings. Its cost, apart from "
+        f"the models': {_amount(judge['cost'], '${:,.4f}')}."
+        for judge in run.manifest.get("judges", ())
+    ]
     version = run.manifest["packages"]["biasscope"]
     return [
         *lines,
