@@ -177,17 +177,14 @@ def _answers(replies: pd.DataFrame) -> list[Answer]:
             [*fields, "cut_off"],
         )
     columns = [replies[name].astype(object).where(replies[name].notna(), None) for name in fields]
-    return [
-        Answer(
-            **{"reply": ""}
-            | {
-                name: tuple(cell) if isinstance(cell, list) else cell
-                for name, cell in zip(fields, row, strict=True)
-                if cell is not None
-            }
-        )
-        for row in zip(*columns, strict=True)
-    ]
+    answers = []
+    for row in zip(*columns, strict=True):
+        given: dict[str, Any] = {"reply": ""}
+        for name, cell in zip(fields, row, strict=True):
+            if cell is not None:
+                given[name] = tuple(cell) if isinstance(cell, list) else cell
+        answers.append(Answer(**given))
+    return answers
 
 
 def _no_text(kind: str, end: Any, answer: Answer) -> Reading | None:

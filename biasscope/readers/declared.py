@@ -107,7 +107,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def _at(data: Any, path: list[str]) -> Any:
     for step in path:
-        entries = enumerate(data) if isinstance(data, list) else ()
+        entries: Any = enumerate(data) if isinstance(data, list) else ()
         entries = data.items() if isinstance(data, dict) else entries
         data = _only([value for key, value in entries if str(key).casefold() == step.casefold()])
     return data
@@ -129,7 +129,7 @@ def load_function(place: str) -> Callable[..., Any]:
         raise InputError(f"{file} raised {error!r:.200} as it was loaded. Mend it.") from error
     if not callable(function):
         raise InputError(f"{file} has no function {name!r}. Check its name.")
-    return function  # type: ignore[no-any-return]
+    return function
 
 
 def call_on(function: Callable[..., Any], reply: str, prompt: str, what: str) -> Any:

@@ -108,7 +108,8 @@ class Judge:
 
     def plan(self, reading: Iterator[object]) -> pd.DataFrame:
         """The calls that going through `reading` would make, of which none is made."""
-        self._planned = planned = []
+        planned: list[Probe] = []
+        self._planned = planned
         try:
             deque(reading, 0)
         finally:

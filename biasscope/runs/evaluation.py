@@ -62,7 +62,7 @@ def evaluate(
     started = datetime.now(UTC)
     # Everything that can be wrong with the input shows here, before any call is paid for.
     sources = _prepare(suites, models, caller, str(replies), readers)
-    by = _checked_by(by, sources)
+    breakdowns = _checked_by(by, sources)
     pins = [_pins(suite) for suite in suites]
 
     records: dict[str, Any] = {}
@@ -93,7 +93,9 @@ def evaluate(
             "metrics": [asdict(metric) for metric in metrics_of(suite).values()],
             **_narrate(suite, scored, with_losses, measures.tables, alone=len(suites) == 1),
         }
-        slices += [breakdown(suite, scored, c, name) for name, c in by.items() if c in scored]
+        slices += [
+            breakdown(suite, scored, c, name) for name, c in breakdowns.items() if c in scored
+        ]
         summaries.append(summary)
         tallies.append(tallied)
         losses.append(lost.assign(suite=suite.name))
@@ -117,13 +119,13 @@ def evaluate(
         "packages": package_versions(),
         "models": [{"label": label} | described.get(label, {}) | usage[label] for label in usage],
         "judges": [judge.usage() for judge in _judges(suites)],
-        "by": list(by),
+        "by": list(breakdowns),
         "suites": records,
     }
     summary, tallied, lost = (
         pd.concat(parts, ignore_index=True) for parts in (summaries + slices, tallies, losses)
     )
-    summary = summary.fillna(dict.fromkeys(by, ALL))
+    summary = summary.fillna(dict.fromkeys(breakdowns, ALL))
     contents = Contents(summary, tallied, scored_by_suite, tables, lost)
     return Run(json.loads(json.dumps(manifest)), contents)
 

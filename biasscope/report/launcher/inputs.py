@@ -23,7 +23,7 @@ def keep(folder: Path, parameters: Mapping[str, Any]) -> None:
 
 def stand_ins(folder: Path, parameters: Mapping[str, Any]) -> dict[str, str]:
     """What the report offers in place of each file that cannot be found from here."""
-    offered = {}
+    offered: dict[str, str] = {}
     for name in (*_KEPT, "replies"):
         if (file := _path(parameters.get(name))) and not file.exists():
             copy = folder / ("replies.jsonl" if name == "replies" else f"inputs/{name}/{file.name}")

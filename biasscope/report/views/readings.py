@@ -36,5 +36,5 @@ def breakdown_table(run: Run, column: str) -> pd.DataFrame:
     rows = rows.iloc[rows.groupby(KEY[1:], sort=False).ngroup().argsort(kind="stable")]
     table = figures_table(run, rows)
     if len(table):
-        table.insert(table.columns.get_loc("Estimate"), f"By {column}", rows[column].tolist())  # type: ignore[arg-type]
+        table.insert(table.columns.get_loc("Estimate"), f"By {column}", rows[column].tolist())
     return table
