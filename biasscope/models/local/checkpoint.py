@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any
 
-from biasscope.core import CallFailed, InputError, Message, Request, RunError
+from biasscope.core import CallFailed, InputError, Request, RunError
 from biasscope.io import keys
 from biasscope.models import devices
 from biasscope.models.local.source import Source
@@ -126,7 +126,7 @@ class Checkpoint:
                 )
             )
 
-    def _in_template(self, messages: list[Message], *, thinking: bool) -> str:
+    def _in_template(self, messages: list[dict[str, Any]], *, thinking: bool) -> str:
         from jinja2 import TemplateError
 
         options = {} if thinking else {"enable_thinking": False}

@@ -17,7 +17,7 @@ def cuts(prompts: Sequence[Tokens]) -> list[int]:
 
     Up to each cut, a row is read for each distinct beginning. After the last, every prompt is.
     """
-    shared = [_shared(*pair) for pair in pairwise(sorted(prompts))]
+    shared = [_shared(*pair) for pair in pairwise(sorted(map(tuple, prompts)))]
     last, end = min(map(len, prompts)) - 1, max(map(len, prompts))
     best: dict[int, tuple[int, list[int]]] = {0: (0, [])}  # the cost of reaching a place, and how
     for place in sorted({end, *(min(own, last) for own in shared)} - {0}):
