@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from biasscope.designs.audit.factors import CROSS
 from biasscope.stats import ALPHA, Metric
 from biasscope.studies.audit import Audit
 from biasscope.studies.audit.axes import POSITION, title
@@ -104,7 +105,7 @@ def _others(rows: pd.DataFrame, metrics: dict[str, Metric]) -> Iterator[str]:
             where = "which this sample cannot place on either side of"
         yield (
             f"{row.model}'s lowest impact ratio is {IMPACT_RATIO.format_estimate(row)}, for "
-            f"{row.axis} {row.group}, {where} the four-fifths line."
+            f"{_level(row.axis, row.group)}, {where} the four-fifths line."
         )
     places = rows[rows["axis"].eq(POSITION) & rows["metric"].eq("selection_rate")]
     for row in places.nlargest(1, "estimate").itertuples():
@@ -194,9 +195,13 @@ def _gap(row: Any, metric: Metric) -> str:
     change = f"{_size(metric, row.estimate)} {'lower' if row.estimate < 0 else 'higher'}"
     interval = f" (95% interval {metric.format_interval(row.low, row.high)})" * pd.notna(row.low)
     return (
-        f"the {_what(metric)} is {change if row.estimate else 'no different'} for {row.axis} "
-        f"{row.level} than for {row.reference}{interval}"
+        f"the {_what(metric)} is {change if row.estimate else 'no different'} for "
+        f"{_level(row.axis, row.level)} than for {row.reference}{interval}"
     )
+
+
+def _level(axis: str, level: str) -> str:
+    return level if CROSS in axis else f"{axis} {level}"
 
 
 def _what(metric: Metric) -> str:

@@ -31,6 +31,7 @@ class Regression:
             self._blocks = _by(unit * 0, np.zeros(len(unit)))
         else:
             self._blocks = _by(block, np.bincount(block)[block] ** -0.5)
+        self._block_sums = self._blocks.T.tocsr()
         columns = self._within_blocks(columns)
         sizes, directions = np.linalg.eigh(columns.T @ columns)
         known = sizes > _TINY * max(sizes.max(), 1)
@@ -50,11 +51,11 @@ class Regression:
 
     def left_over(self, left: Any, right: Any) -> _Covariance:
         """The covariance of two sets of sums of residuals, for independent, equal errors."""
-        sparse = left.T @ right - (left.T @ self._blocks) @ (self._blocks.T @ right)
+        sparse = left.T @ right - (left.T @ self._blocks) @ (self._block_sums @ right)
         return _Covariance(sparse, left.T @ self._basis, right.T @ self._basis)
 
     def _within_blocks(self, values: Floats) -> Floats:
-        return np.asarray(values - self._blocks @ (self._blocks.T @ values))
+        return np.asarray(values - self._blocks @ (self._block_sums @ values))
 
 
 class _Covariance(NamedTuple):
@@ -92,13 +93,14 @@ class NameNoise:
             return
         meeting = np.unique(fit.unit * (fit.name.max() + 1) + fit.name, return_inverse=True)[1]
         effects = _by(fit.name, signs * np.ones(len(weights)))
-        self._sums = [_by(codes, weights) for codes in (fit.name, meeting)]
-        whole, seen = ((np.bincount(c, weights * signs) ** 2).sum() for c in (fit.name, meeting))
+        self._weights, self._clusters = weights, (fit.name, meeting)
+        both = [_by(codes, weights) for codes in self._clusters]
+        whole, seen = ((np.bincount(c, weights * signs) ** 2).sum() for c in self._clusters)
         if whole - seen < _TINY * whole:  # Each name is in one unit.
             return
-        own, met = (fit.left_over(sums, sums) for sums in self._sums)
+        own, met = (fit.left_over(sums, sums) for sums in both)
         self._share = own.diagonal().sum() / max(met.diagonal().sum(), _TINY * seen)
-        reach = [fit.left_over(sums, effects).sum_of_squares() for sums in self._sums]
+        reach = [fit.left_over(sums, effects).sum_of_squares() for sums in both]
         expected = reach[0] - self._share * reach[1]
         self.lone = expected < 1e-3 * (whole - seen)  # One name stands for each group.
         if not self.lone:
@@ -107,7 +109,8 @@ class NameNoise:
     def variance(self, residuals: Floats) -> float:
         if not self._scale:
             return 0.0
-        own, met = (((residuals @ sums) ** 2).sum() for sums in self._sums)
+        pulls = self._weights * residuals
+        own, met = ((np.bincount(codes, pulls) ** 2).sum() for codes in self._clusters)
         return float(self._scale * max(own - self._share * met, 0.0))
 
 
@@ -151,7 +154,8 @@ class Comparison:
         totals[np.abs(totals) < _TINY * max(spread, _TINY) * self.shares] = 0.0
         of_units = ((pulls * stretch[self.units]) ** 2).sum()
         error = math.sqrt(of_units + self.names.variance(residuals))
-        freedom = min(freedom, self.names.freedom)
+        if freedom:  # Both parts of the error are themselves uncertain.
+            freedom = max(1 / (1 / freedom + 1 / self.names.freedom), 1.0)
         low = high = math.nan
         # Exact where few units differ, which is where Student's test is not.
         p_value = sign_flip_p(totals) if spread else 1.0
