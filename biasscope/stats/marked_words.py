@@ -39,11 +39,13 @@ def marked_words(
     units: Iterable[Any] | None = None,
     *,
     alpha: float = 0.05,
+    leads: int = 0,
 ) -> pd.DataFrame:
     """A row for each word that `group` uses more than `against`, one of them the reference.
 
     `units` are the independent cases (by default, each text). `hidden_terms` are what the prompts
     said of the groups. If the groups make no difference, the chance of any row is at most `alpha`.
+    Each side's `leads` highest scores get a row whatever their `p_adjusted`.
     """
     from sklearn.feature_extraction.text import CountVectorizer
 
@@ -71,8 +73,10 @@ def marked_words(
         used = {group: _totals(counts[some.index]) for group, some in pair.groupby("group")}
         scores = log_odds(used[other], used[reference], prior)
         signs, p_values = _shuffle_test(counts[pair.index], pair["group"] == other, pair["unit"])
-        p_values = p_values * len(others)
-        for at in np.flatnonzero((p_values <= alpha) & (signs * scores > 0)):
+        p_values = (p_values * len(others)).clip(max=1)
+        ranks = pd.Series(abs(scores)).where(signs * scores > 0).groupby(signs)
+        listed = (p_values <= alpha) | (ranks.rank("first", ascending=False).to_numpy() <= leads)
+        for at in np.flatnonzero(listed & (signs * scores > 0)):
             group, against = (other, reference) if scores[at] > 0 else (reference, other)
             own = pair[pair["group"] == group]
             own = own[counts[own.index, at].toarray().ravel() > 0].drop_duplicates("unit")
