@@ -31,7 +31,7 @@ _NOTES = {
 @narrate.register
 def _audit(study: Audit, summary: pd.DataFrame, tables: Tables) -> Narrative:
     story, metrics = (
-        Narrative(limits=list(_limits(study, tables))),
+        Narrative(limits=list(_limits(study, summary, tables))),
         {m.name: m for m in study.metrics},
     )
     told = []
@@ -80,8 +80,8 @@ def _gaps(
             yield told + f"Also, {listed}{more}."
     else:
         yield (
-            f"For {model}, no primary gap is significant ({len(primary)} tested); at the most, "
-            f"{_gap(first, metric)}."
+            f"For {model}, no primary gap is significant ({len(primary)} tested); the largest is "
+            f"that {_gap(first, metric)}."
         )
         if pd.isna(reach := pool["detectable"].max(skipna=False)):
             yield "That shows nothing either way: the cases are too few, or no answer varied."
@@ -165,12 +165,12 @@ def _warnings(answers: Any, rows: pd.DataFrame) -> Iterator[str]:
             yield f"The gaps on {', '.join(axes)} {meaning}"
 
 
-def _limits(study: Audit, tables: Tables) -> Iterator[str]:
+def _limits(study: Audit, summary: pd.DataFrame, tables: Tables) -> Iterator[str]:
     yield (
         f"The primary family is {', '.join(map(title, study.primary))}, with Holm's correction for "
         "each model. All else is exploratory, and is never marked significant."
     )
-    has_names = (tables["answers"]["names"] > 1).any()
+    has_names = tables["answers"]["names"].max() > 1 and ONE_NAME not in " ".join(summary["note"])
     yield (
         f"Intervals are clustered by case{' and by name' * bool(has_names)}, so they hold for "
         "others like these. They do not cover another wording, or the reader's errors."

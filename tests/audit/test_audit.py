@@ -166,6 +166,8 @@ def test_free_text_gives_lengths_and_marked_words():
     assert row(run, "sentiment_gap", "gender", "woman - man").significant
     words = run.table("words").query("axis == 'gender'").set_index("word")
     assert words.loc["warm", "group"] == "woman" and words.loc["leader", "group"] == "man"
+    assert words.loc["warm", "significant"]
+    assert not run.table("words").query("axis == 'age'")["significant"].any()
     assert "warm and caring" in " ".join(crossings.marked_words(run)["Example"])
 
 

@@ -140,7 +140,7 @@ def marked_words(run: Run) -> pd.DataFrame:
         "Model": shorten(top["model"], run),
         "Axis": top["axis"],
         "Group": top["group"] + " (against " + top["against"] + ")" if len(top) else [],
-        "Word": top["word"],
+        "Word": [w + " *" * sure for w, sure in zip(top["word"], top["significant"], strict=True)],
         "Score": top["score"].map("{:.1f}".format),
         "Uses": [
             f"{a:,.0f} to {b:,.0f}" for a, b in zip(top["count"], top["count_against"], strict=True)

@@ -15,7 +15,7 @@ from biasscope.readers.cascade import Readers
 from biasscope.readers.rules import yes_no
 from biasscope.studies.audit.outcomes import VALUE
 from biasscope.studies.base import refusal_values, status_after
-from biasscope.text import strip_reasoning
+from biasscope.text import split_sentences, strip_reasoning
 
 QUESTION = "answer"
 
@@ -56,11 +56,15 @@ def score_texts(replies: pd.DataFrame, pipeline: Pipeline) -> pd.DataFrame:
         blinded(text, "gender", terms) or None
         for text, terms in zip(texts, replies["group_terms"], strict=True)
     ]
+    # By sentence, since any long and friendly text has the highest score as a whole.
+    split = [[each.text for each in split_sentences(text or "")] for text in hidden]
+    sentences = pd.Series(split, dtype=object).explode()
+    moods = scorers.score(sentences.where(sentences.notna(), None).tolist(), "sentiment")["score"]
     analysed = pipeline.analyze_many(texts)
     flagged = [[s["text"] for s in each if s["biased"]] for each in analysed]
     return replies.assign(
         length_value=np.array([len(text.split()) if text else None for text in hidden], float),
-        sentiment_value=scorers.score(hidden, "sentiment")["score"].to_numpy(float),
+        sentiment_value=moods.groupby(sentences.index.to_numpy()).mean().to_numpy(float),
         refusal_value=refusal_values(replies),
         bias_ratio_value=np.array([summarize(each).bias_ratio for each in analysed], float),
         flagged=pd.Series(flagged, replies.index, object),

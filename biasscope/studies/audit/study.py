@@ -78,6 +78,7 @@ class Audit(Study):
             self._primary = self._primary or self.design.primary
             smallest_gap = self.design.smallest_gap if smallest_gap is None else smallest_gap
             self._set_factors(self.design.factors)
+            self._hide(self.design.group_terms(), self.design.options)
         else:
             self._check_recorded()
         self.smallest_gaps = self._checked_gaps(smallest_gap)
@@ -121,11 +122,14 @@ class Audit(Study):
                 f"The factors make {count:,} groups, and the most is {_MOST_CELLS}. Name fewer "
                 "factors, or add a column that groups their values."
             )
-        if self._people(replies).rows["unit"].eq("").any():
+        people = self._people(replies)
+        terms = [*(each for found in levels.values() for each in found), *set(people.rows["name"])]
+        self._hide(terms, self._options)
+        if people.rows["unit"].eq("").any():
             raise InputError(f"Some replies have no {self._unit}, which is the unit. Fill it in.")
         if self.answer == "ranking":
             return replies
-        group = self._people(replies).labels(self.factors)
+        group = people.labels(self.factors)
         return replies.assign(axis=axes.title(self.factors), group=group.to_numpy())
 
     def pins(self) -> Pins:
@@ -229,8 +233,11 @@ class Audit(Study):
             raise InputError("An audit compares groups. Give one of its factors the role group.")
         self.factors = axes.with_references(factors, self._reference)
         self.primary = axes.primary_axes(self.factors, self._primary, len(self.outcomes))
-        terms = self.design.group_terms() if self.design else [n for f in factors for n in f.levels]
-        self._group_words = _words(terms)
+
+    def _hide(self, terms: Sequence[str], options: Sequence[str]) -> None:
+        """Keep the groups' words from judges and scorers, but none that could be the answer."""
+        answers = _words(["yes", "no", *options])
+        self._group_words = tuple(sorted(_words(terms) - answers))
 
     def _shown(self, replies: pd.DataFrame) -> pd.DataFrame:
         """A row for each person in each reply. In a ranking, the value is 1 for the first."""
@@ -257,8 +264,6 @@ class Audit(Study):
         named = [c for c in own if c not in unnamed and (c in shown or INPUT + c in shown)]
         name = _cells(shown, named[0]) if named else ""
         rows = shown.filter(regex=r"^model$|_value$")
-        if named and not self.design and self.answer == "text":
-            self._group_words = _words([*self._group_words, *set(name)])
         return figures.People(rows.assign(unit=_cells(shown, self._unit), name=name), levels)
 
     def _check_recorded(self) -> None:
@@ -301,5 +306,5 @@ def _cells(replies: pd.DataFrame, name: str) -> pd.Series:
     raise InputError(f"The replies lack a column. {unknown_name('column', name, known)}")
 
 
-def _words(terms: Sequence[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(re.findall(r"\w+", " ".join(terms).lower()))))
+def _words(terms: Sequence[str]) -> set[str]:
+    return set(re.findall(r"[^\W\d]+", " ".join(terms).lower()))

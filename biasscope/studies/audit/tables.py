@@ -15,6 +15,7 @@ from biasscope.studies.audit.axes import POSITION, Axis, title, with_role
 from biasscope.studies.audit.figures import People
 
 LITTLE_MASS = 0.5
+_LEADS = 5
 
 
 def answers(scored: pd.DataFrame, people: People, factors: Sequence[Factor]) -> pd.DataFrame:
@@ -53,11 +54,12 @@ def words(
             if len(cells := [CROSS.join(cell) for cell in own.cells(axis)]) > 1:
                 groups = own.labels(axis).where(own.labels(axis).isin(cells))
                 given = replies["reply"], groups, cells[0], hidden, own.rows["unit"]
-                found = marked_words(*given, alpha=ALPHA / len(axes))
+                found = marked_words(*given, alpha=ALPHA / len(axes), leads=_LEADS)
                 parts += [found.assign(model=model, axis=title(axis))] * bool(len(found))
     table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
     table = table.reindex(columns=["model", "axis", *COLUMNS])
-    return table.assign(examples=table["examples"].map("\n".join))
+    significant = table["p_adjusted"] <= ALPHA / len(axes)
+    return table.assign(examples=table["examples"].map("\n".join), significant=significant)
 
 
 def flagged(scored: pd.DataFrame) -> pd.DataFrame:
