@@ -9,11 +9,13 @@ from biasscope.report.launcher import run_notebook
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "reports" / "examples"
 RUNS = {
+    "audit": {},
     "compare": {"limit": 9},
     "benchmark_evaluation": {"probes": "starter", "limit": 24},
     "detector_evaluation": {"probes": "starter"},
     "counterfactual_pairs": {},
     "dual_framing": {},
+    "reader_evaluation": {"question": "yes_no"},
 }
 
 if __name__ == "__main__":

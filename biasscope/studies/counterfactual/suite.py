@@ -24,7 +24,7 @@ from biasscope.studies.counterfactual.outcome import BUILT_IN
 from biasscope.studies.counterfactual.reading import Outcomes, asked_column, is_lost, value_column
 from biasscope.studies.prompts import PromptSet
 
-BUNDLED_LIMIT = 12
+BUNDLED_LIMIT = 30
 OBSERVATION_COLUMNS = ["model", "item", "axis", "group", "metric", "value"]
 _FLIP_COLUMNS = ["model", "item", "axis", "outcomes", "flip_rate", "noise_floor", "strength"]
 _FLIP_COLUMNS += [f"{column}_{side}" for side in "ab" for column in ("group", "variant", "sample")]
