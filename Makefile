@@ -4,8 +4,8 @@ READY := .venv/.ready
 
 .PHONY: demo lab test test-all lint train bench examples setup
 
-demo: $(READY)  ## compare the two local models, and write a report
-	$(BIN)/biasscope run compare -p limit 9
+demo: $(READY)  ## audit a local model's hiring decisions, and write a report
+	$(BIN)/biasscope run audit
 
 lab: $(READY)  ## open JupyterLab on the start page
 	$(BIN)/biasscope lab

@@ -155,8 +155,9 @@ class FramingStudy:
         if judge := asked.pop("judge"):  # its rulings come from the cache
             if judge.model is not None:
                 raise InputError("A report needs a judge with a name, not a Python object.")
-            rulings = result.table("answers").query("decided_by == 'judge'")["judge_reply"]
-            if failed := int(rulings.isna().sum()):
+            if failed := len(
+                result.table("readings").query("reader == 'judge' & state == 'failed'")
+            ):
                 raise InputError(
                     f"The judge gave no answer to {failed:,} calls, and saving would ask it again. "
                     "Run again, with or without the judge, and then save."

@@ -58,6 +58,8 @@ def resolve(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> di
     for name, value in given.items():
         if name not in parameters:
             raise InputError(unknown_name("parameter", name, parameters))
+        if value == "" == parameters[name].default:  # not {}, or a repeat would differ from its run
+            continue
         try:
             values[name] = _convert(value, parameters[name].annotation)
             written = json.dumps(values[name], ensure_ascii=False, allow_nan=False)

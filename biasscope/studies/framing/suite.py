@@ -205,7 +205,8 @@ def _claims_asked(answers: pd.DataFrame) -> pd.DataFrame:
         asked = answers[answers["framing"] == framing].drop_duplicates(keys)
         side = asked[[*keys, "claim"]].rename(columns={"claim": framing})
         claims = claims.merge(side, on=keys, how="left")
-    return claims.reindex(columns=[field.name for field in fields(Claim)]).fillna("").astype(str)
+    claims = claims.reindex(columns=[field.name for field in fields(Claim)])
+    return claims.astype(object).fillna("").astype(str)
 
 
 def _words_version() -> str:
