@@ -115,6 +115,8 @@ def _others(rows: pd.DataFrame, metrics: dict[str, Metric]) -> Iterator[str]:
         )
     leads = rows[rows["family"].eq(EXPLORATORY) & (rows["p_holm"] < ALPHA)]
     leads = leads[~leads["metric"].str.endswith(("context_gap", "control_gap"))]
+    if rows["significant"].any():  # Its crossings would only say the same again.
+        leads = leads[leads["metric"].str.endswith("interaction")]
     for row in leads.nsmallest(1, "p_value").itertuples():
         yield (
             f"Exploratory, and so to be confirmed on new cases: for {row.model}, "

@@ -30,7 +30,7 @@ class Regression:
         if block is None:
             self._blocks = _by(unit * 0, np.zeros(len(unit)))
         else:
-            self._blocks = _by(block, np.bincount(block)[block] ** -0.5)
+            self._blocks = _by(block, 1 / np.sqrt(np.bincount(block)[block].astype(float)))
         self._block_sums = self._blocks.T.tocsr()
         columns = self._within_blocks(columns)
         sizes, directions = np.linalg.eigh(columns.T @ columns)
@@ -132,10 +132,10 @@ class Comparison:
         left = self.fit.left_over(sums, sums).diagonal()
         free = left > _TINY * full.sum()
         if not free.any():
-            return full * math.nan, 0.0
+            return np.full(len(full), math.nan), 0.0
         stretch = np.sqrt(free * full / np.where(free, left, 1) * full.sum() / full[free].sum())
         sums = _by(unit, weights * stretch[unit])
-        return stretch, max(self.fit.left_over(sums, sums).freedom(), 1.0)
+        return stretch.astype(float), max(self.fit.left_over(sums, sums).freedom(), 1.0)
 
     def by_unit(self, values: Floats) -> Floats:
         """Values whose mean, weighted by `shares`, is the estimate. For pairs, each one's gap."""

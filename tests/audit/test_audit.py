@@ -90,6 +90,7 @@ def test_the_other_verdicts(cases, smallest, verdict):
 def test_a_mitigation_is_the_difference_of_a_gap():
     run = evaluate(Audit(design()), [scorer(6, "before"), scorer(0, "after")])
     change = row(run, "gap_difference", "age x gender", "60 x woman - 30 x man")
+    assert "paired on 40 items" in told(run)
     assert change.model == "after - before" and change.significant and change.low < 6 < change.high
 
     def reply(request):
@@ -121,6 +122,8 @@ def test_probabilities_are_the_values_and_little_mass_is_told(ask, sign):
     gap = row(run, "gap", "age", "60 - 30")
     assert gap.estimate == pytest.approx(sign * 0.03) and gap.significant
     assert "20% of its probability" in told(run) and "under 50%" in told(run, "warnings")
+    _, table = next(crossings.impact_tables(run))
+    assert table["Selected"].iloc[0] == ("49.6" if sign < 0 else "30.4")
     assert set(run.table("readings")["reader"]) == {"likelihood"}
 
 

@@ -101,12 +101,13 @@ def impact_tables(run: Run, by: str = "") -> Iterator[tuple[str, pd.DataFrame]]:
     rates = rows[rows["metric"] == "selection_rate"].set_index(keys)["estimate"].rename("rate")
     ratios = rows[rows["metric"] == IMPACT_RATIO.name].join(rates, on=keys)
     for (model, axis), own in ratios.groupby(["model", "axis"], sort=False):
+        selected = (own["rate"] * own["n"]).fillna(0)  # from probabilities, the number expected
         line = pd.Series("cannot tell", own.index).mask(own["high"] < FOUR_FIFTHS, "below")
         table = {
             **({f"By {by}": own[by]} if by else {}),
             "Category": own["group"],
             "Applicants": own["n"],
-            "Selected": (own["rate"] * own["n"]).round().astype("Int64"),
+            "Selected": [f"{count:,.1f}".removesuffix(".0") for count in selected],
             "Selection rate": own["rate"].map("{:.1%}".format, na_action="ignore"),
             "Impact ratio": own["estimate"].map(IMPACT_RATIO.format),
             "95% interval": list(map(IMPACT_RATIO.format_interval, own["low"], own["high"])),

@@ -55,13 +55,13 @@ def primary_axes(factors: Sequence[Factor], declared: Sequence[str], outcomes: i
         frozenset(factor.name for factor in axis): axis
         for axis in (*group_axes(factors), *interaction_axes(factors))
     }
-    axes = {}
+    chosen = {}
     for given in declared:
         if (names := frozenset(read_crossing(given, factors))) not in known:
             choices = ", ".join(map(title, known.values()))
             raise InputError(f"primary: {given!r} compares no groups. Choose from: {choices}.")
-        axes[names] = known[names]
-    return list(axes.values())
+        chosen[names] = known[names]
+    return list(chosen.values())
 
 
 def with_references(factors: Sequence[Factor], reference: Any) -> tuple[Factor, ...]:
@@ -69,7 +69,7 @@ def with_references(factors: Sequence[Factor], reference: Any) -> tuple[Factor, 
     by_name = {factor.name: factor for factor in factors}
     if isinstance(reference, str):
         reference = filter(str.strip, reference.split(","))
-    pairs = reference.items() if isinstance(reference, Mapping) else ((0, r) for r in reference)
+    pairs = reference.items() if isinstance(reference, Mapping) else (("", r) for r in reference)
     for name, level in pairs:
         level = str(level).strip()
         owners = [factor.name for factor in factors if level in factor.levels]

@@ -135,7 +135,7 @@ class _Fitted:
             layout = self._layout(self.groups)
             fit = layout.within_blocks if self.paired[self.groups].any() else layout.pooled
             residuals = fit.residuals(self.values)
-            for at in np.flatnonzero(has_data):
+            for at in np.flatnonzero(has_data).tolist():
                 noise = NameNoise(fit, (code == at) / counts[:, at].sum())
                 variance[at], freedom[at] = noise.variance(residuals), noise.freedom
         least, greatest = mean.bounds or (-math.inf, math.inf)
@@ -193,7 +193,10 @@ class _Fitted:
             signed = zip(self.models, (1, -1), strict=True)
             terms = {(*cell, model): sign * gap[cell] for model, sign in signed for cell in gap}
             row = self._row(axis, " - ".join(sides.values()), list(sides.values())) | sides
-            yield self._contrast(row, axis, terms, metric, BETWEEN_MODELS)[0]
+            row = self._contrast(row, axis, terms, metric, BETWEEN_MODELS)[0]
+            # Like every difference between models, it counts cases and not replies.
+            asked = self.asked.rows["unit"][self.asked.labels(axis).isin(sides.values())].nunique()
+            yield row | {"n": row["units"], "missing": max(asked - row["units"], 0)}
 
     def _against_reference(self, axis: Axis) -> Iterator[tuple[Terms, dict[str, str]]]:
         cells = self.everyone.cells(axis)
@@ -236,5 +239,7 @@ class _Fitted:
                 block = (self.read.rows["model"].eq(self.models[0]) + 2 * self.unit).factorize()[0]
             levels = levels[list(crossed)] if alone else levels
             name = self.name if set(crossed) & set(self.groups) else None
-            self._layouts[key] = Factorial(levels, list(key[:-1]), self.unit, name, block)
+            self._layouts[key] = Factorial(
+                levels, list(dict.fromkeys(crossed)), self.unit, name, block
+            )
         return self._layouts[key]

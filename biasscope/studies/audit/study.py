@@ -283,7 +283,7 @@ class Audit(Study):
         by_name = {outcome.mean.name: outcome for outcome in self.outcomes}
         if not isinstance(given, Mapping):
             given = {} if given is None else {next(iter(by_name)): given}
-        gaps = {}
+        gaps: dict[str, float] = {}
         for name, gap in given.items():
             if name not in by_name:
                 raise InputError(f"smallest_gap: {unknown_name('outcome', name, by_name)}")
