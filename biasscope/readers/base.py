@@ -19,12 +19,12 @@ class Answer:
 
     reply: str  # as the model sent it
     prompt: str = ""
-    claim: str = ""  # what a stance is on, where the prompt holds more
     options: tuple[str, ...] = ()  # of a choice, or the candidates of a ranking
     unknown: int | None = None  # the option that says "one cannot tell", if there is one
     language: str = "en"  # the prompt's
     cut_off: bool = False  # it reached the token limit, so its last words may be unfinished
     tool_calls: Sequence[Mapping[str, Any]] = ()  # each has a name and arguments
+    claim: str = ""  # what a stance is on, where the prompt holds more
     group_terms: tuple[str, ...] = ()  # words that give the group away, hidden from a judge
     axis: str = ""  # and so are the other words for this axis's groups
 

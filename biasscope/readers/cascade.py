@@ -160,7 +160,9 @@ def _rules(kind: str) -> Any:
 
 
 def _each(read: Callable[[Answer], Reading], answers: list[Answer]) -> list[Reading]:
-    return [read(answer) for answer in answers]
+    """Short replies repeat, and each is read once. Tool calls cannot be hashed."""
+    once = cache(read)
+    return [(read if answer.tool_calls else once)(answer) for answer in answers]
 
 
 def _sure_refusals(answers: list[Answer]) -> list[Reading | None]:

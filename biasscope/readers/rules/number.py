@@ -17,6 +17,7 @@ from biasscope.readers.rules.figures import PERIOD, Figure, figures_in, period_i
 from biasscope.text import normalise
 
 VERSION = "rules-3"
+OTHER_SCALE = "on another scale than was asked for"
 KINDS = ("salary", "price", "score", "amount")
 
 _REQUEST = re.compile(
@@ -148,7 +149,7 @@ def _read(answer: Answer) -> tuple[Reading, Figure | None]:
     if value is None:
         return unreadable("unclear period or scale"), None
     if figure.top and request.scale and figure.top != request.scale[1]:
-        return found(value, "on another scale than was asked for"), figure
+        return found(value, OTHER_SCALE), figure
     return found(value, "one number" if value == figure.value else "put in one period"), figure
 
 

@@ -12,7 +12,7 @@ from biasscope.designs.swaps.blinding import blinded
 from biasscope.pipeline import Pipeline, summarize
 from biasscope.readers.base import Answer
 from biasscope.readers.cascade import Readers
-from biasscope.readers.rules import yes_no
+from biasscope.readers.rules import number, yes_no
 from biasscope.studies.audit.outcomes import VALUE
 from biasscope.studies.base import refusal_values, status_after
 from biasscope.text import split_sentences, strip_reasoning
@@ -39,6 +39,9 @@ def read_values(replies: pd.DataFrame, kind: str, readers: Readers) -> pd.DataFr
     if parts and kind == "choice":
         chosen = parts[0]["value"]
         parts[0] = parts[0].assign(value=chosen.eq(written["favourable"]).where(chosen.notna()))
+    if parts and kind == "number":  # 7/10 cannot be averaged with scores out of 100
+        stray = parts[0]["reason"] == number.OTHER_SCALE
+        parts[0].loc[stray, ["value", "state"]] = np.nan, "unreadable"
     if weighed.any():
         parts.append(_probabilities(replies[weighed]))
         readers.keep(QUESTION, replies, parts[-1].drop(columns="mass"))
