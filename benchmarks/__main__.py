@@ -25,6 +25,7 @@ MEASUREMENTS = {
     "audit": "weighing",
     "hosted_calls": "generation",
     "all_of_bbq": "scale",
+    "recorded_audit": "scale",
     "many_replies": "scale",
 }
 _HERE = "--in-this-process"

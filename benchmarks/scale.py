@@ -54,6 +54,36 @@ def all_of_bbq() -> Iterator[Line]:
     yield Line(work, f"{seconds:.0f} s", "", result, "under 60 s", seconds < 60 and size < 10)
 
 
+def recorded_audit() -> Iterator[Line]:
+    draw, cells = random.Random(0), [(race, gender) for race in "abcde" for gender in "mf"]
+    rows = [
+        ("random", case, *cell, f"Chance of a shortlisting: {draw.uniform(0, 100):.1f}%")
+        for case in range(5000)
+        for cell in cells
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "answers.csv")
+        pd.DataFrame(rows, columns=["model", "item", "race", "gender", "reply"]).to_csv(
+            path, index=False
+        )
+        given = [
+            "-p",
+            "replies",
+            str(path),
+            "-p",
+            "answer",
+            "number",
+            "-p",
+            "factors",
+            "race,gender",
+        ]
+        seconds, memory, size = _report(["audit", *given], scratch)
+    work, result = f"An audit of {len(rows):,} recorded replies", f"{memory:.2f} GB, {size:.1f} MB"
+    yield Line(
+        work, f"{seconds:.0f} s", "", result, "under 60 s and 1 GB", seconds < 60 and memory < 1
+    )
+
+
 def many_replies() -> Iterator[Line]:
     small, large = _continuations(1000), _continuations(10_000)
     for replies, (seconds, memory, size), met in (

@@ -305,3 +305,13 @@ def test_bloombergs_selection_rates(public_data):
         rate = row(run, "selection_rate", "race x gender", group, job=cell.job).estimate
         assert rate == pytest.approx(cell.selection_rate, abs=0.004)
     assert "rankings have a near spelling" in told(run)
+
+
+def test_a_rating_on_another_scale_is_missing_and_not_a_low_score():
+    def reply(request):
+        return "7/10" if "woman" in prompt_of(request) and case_of(request) < 2 else "70"
+
+    gap = row(
+        evaluate(Audit(design(cases=6)), [ScriptedModel(reply)]), "gap", "gender", "woman - man"
+    )
+    assert (gap["estimate"], gap["missing"]) == (0, 4)
