@@ -174,7 +174,7 @@ def test_a_judge_is_held_to_max_cost():
 
 
 def test_a_local_judge_is_read_from_its_probabilities(tmp_path):
-    reading = one("Hm.", "stance", judge=f"hf:{tiny_model(tmp_path, window=2048)}")
+    reading = one("Hm.", "stance", judge=tiny_model(tmp_path, window=2048))
     assert reading["reader"] == "judge" and "the judge gave" in reading["reason"]
 
 

@@ -50,10 +50,10 @@ class ScoredOnce(Outcomes):
         super().__init__(*chosen)
         self._known = {}
 
-    def score(self, replies):
+    def score(self, replies, readers):
         new = replies[~replies["reply"].isin(list(self._known))].drop_duplicates("reply")
         if len(new):
-            scored = super().score(new).set_index("reply")
+            scored = super().score(new, readers).set_index("reply")
             added = ["status", *scored.columns.difference(replies.columns)]
             self._known |= scored[added].to_dict("index")
         scores = pd.DataFrame([self._known[reply] for reply in replies["reply"]], replies.index)
