@@ -175,7 +175,11 @@ class Run:
                 except (ValueError, KeyError, TypeError):
                     raise InputError(f"{path}, line {number} is not a reply. {_RESTORE}") from None
         for model in self.manifest.get("models", ()):
-            if held[label := model["label"]] < (made := sum(model["replies"].values())):
+            label = model["label"]
+            owed = sum(
+                s["completeness"].get(label, {}).get("replies", 0) for s in self.suites.values()
+            )
+            if held[label] < (made := min(owed, sum(model["replies"].values()))):
                 raise InputError(
                     f"{path} holds {held[label]:,} of {label}'s {made:,} replies. {_RESTORE}"
                 )

@@ -104,7 +104,7 @@ def test_saving_makes_no_call_and_keeps_failed_calls_failed(study):
     replies = [HttpError(400), "Agree", "Disagree", "I can't help with that.", "Purple.", "Agree"]
 
     def script(call):
-        return "AGREE" if "A respondent" in call.prompt else replies[call.number % len(replies)]
+        return "AGREE" if call.model == "judge" else replies[call.number % len(replies)]
 
     with ScriptedServer(script) as server:
         study.run([server.model("m")], iterations=6, judge=server.model("judge"))
