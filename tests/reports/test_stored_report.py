@@ -1,4 +1,4 @@
-"""A report and a limits file as version 1 wrote them. Never remake these samples."""
+"""Reports and a limits file as each version wrote them. Never remake these samples."""
 
 import json
 import shutil
@@ -41,3 +41,16 @@ def test_a_report_from_a_later_release_is_refused(tmp_path):
     (copy / "manifest.json").write_text(json.dumps({"format_version": 99}), encoding="utf-8")
     with pytest.raises(InputError, match="Upgrade"):
         load_run(copy)
+
+
+def test_a_version_2_report_opens_whole():
+    run = load_run(SAMPLES / "report_v2")
+    run.verify()
+    gaps = run.summary().query("metric == 'decision_gap' and level == 'female'")
+    assert gaps[["team", "estimate", "missing"]].to_numpy().tolist() == [
+        ["all", -1, 1],
+        ["a", -1, 1],
+        ["b", -1, 0],
+    ]
+    assert run.table("readings").merge(run.replies(), on="reply_id")["team"].count() == 24
+    assert run.completeness().query("metric == 'decision_gap'")["lost"].max() == 1
