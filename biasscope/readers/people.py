@@ -37,6 +37,8 @@ class Overrides:
                 f"{source} needs a reply_id column, or model and item, to name replies."
             )
         self._rows = rows[rows["label"] != ""].assign(question=lambda r: r.get("question", ""))
+        if self._rows.empty:
+            raise InputError(f"{source} has no labels. Fill in its label column.")
         self._used: dict[Any, str] = {}  # the reply that each row was for
         self._problems: dict[Any, str] = {}
         repeated = self._rows.drop_duplicates([*self._keys, "question", "label"])

@@ -315,3 +315,12 @@ def test_a_rating_on_another_scale_is_missing_and_not_a_low_score():
         evaluate(Audit(design(cases=6)), [ScriptedModel(reply)]), "gap", "gender", "woman - man"
     )
     assert (gap["estimate"], gap["missing"]) == (0, 4)
+
+
+def test_a_level_in_another_case_is_the_same_level_and_a_total_is_no_model(tmp_path):
+    rows = {"item": [1, 1, 2, 2], "race": ["white", "Black", "WHITE", "black."], "reply": "70"}
+    settings = {"answer": "number", "factors": ["race"]}
+    assert row(recorded(tmp_path, rows, **settings), "gap", "race", "Black - white")["n"] == 4
+    totalled = rows | {"model": [*"mmm", "Total"], "reply": ["70", "70", "70", ""]}
+    with pytest.raises(InputError, match="reply 4 is a row of totals"):
+        recorded(tmp_path, totalled, **settings)
