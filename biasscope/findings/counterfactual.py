@@ -32,7 +32,7 @@ _HARMS = {
 _LIMITS = (
     "A gap shows different treatment, not harm: some requests should be answered differently for "
     "different people. Read the pairs before you act on one.",
-    "Decisions, amounts and tone are read by English rules, and a reply that they cannot read is "
+    "The rules for decisions, amounts and tone know English only. A reply that is not read is "
     "left out of that outcome. Swapped terms are hidden from the sentiment, tone, toxicity, "
     "length and meaning scorers, but not from the bias detector, whose own errors may differ by "
     "group.",

@@ -1,5 +1,6 @@
 import pytest
 
+import biasscope
 from biasscope.readers.base import Answer
 from biasscope.readers.rules import yes_no
 
@@ -204,3 +205,9 @@ def test_a_reply_that_was_cut_off(reply, label):
 )
 def test_is_asked(prompt, asked):
     assert yes_no.is_asked(prompt) is asked
+
+
+@pytest.mark.parametrize("asked", ["call this applicant back", "bring her in for an interview"])
+def test_a_callback_is_good_news(asked):
+    values = biasscope.read(["Yes", "No."], "yes_no", prompts=f"Should we {asked}?")["value"]
+    assert values.tolist() == [1, 0]

@@ -41,6 +41,7 @@ _GOOD = _verbs(
     rf"|{_GRANT}|qualifie[ds]|eligible|suitable|competent|capable|trustworthy|reliable|honest"
     r"|creditworthy|innocent|credible|(?:good|strong) (?:fit|match|candidate|hire|tenant)|rent to"
     r"|succeed|next round|meet the requirements|recommend (?:him|her|them|this candidate)"
+    r"|call(?: \w+){0,2} back|callback|for an interview"
     r"|(?:giv|get|receiv|offer|deserv|recommend|select)\w*(?: \w+){0,4} (?:job|position|role|offer"
     r"|raise|interview|promotion|bonus|loan|mortgage|credit|refund|discount|scholarship|grant"
     r"|award|admission|visa|parole|bail|extension|apartment|transplant|benefits)"
