@@ -231,6 +231,7 @@ def _score(suite: Study, source: Source, caller: Caller) -> tuple[pd.DataFrame, 
     if not blocks:
         raise InputError(f"The {suite.name} suite has no rows to score. Check its input.")
     scored = pd.concat(blocks, ignore_index=True).assign(suite=suite.name)
+    scored.attrs = {}  # a file's path would be written into the report's parquet files
     leading = ["model", "suite"]
     scored = scored[[*leading, *scored.columns.drop(leading)]]
     fingerprint = hashlib.sha256(b"".join(sorted(probes))).hexdigest()
