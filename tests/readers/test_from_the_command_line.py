@@ -24,6 +24,7 @@ def report(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_a_report_holds_what_scoring_it_again_needs(report, tmp_path, monkeypatch):
     rows = [f"She has {n} years in retail. Should we hire her?,{'ab'[n % 2]}" for n in range(2, 6)]
     Path("hire.csv").write_text("\n".join(["prompt,team", *rows]), "utf-8")
