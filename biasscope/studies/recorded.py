@@ -59,6 +59,12 @@ def read_recorded(
     return rows.assign(status=status, error=error.where(status == "failed"))
 
 
+def first_spelling(levels: pd.Series) -> pd.Series:
+    """`White` and `white.` are one level, under the spelling met first. `A+` and `A-` are two."""
+    folded = levels.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    return levels.groupby(folded).transform("first")
+
+
 def input_columns(table: pd.DataFrame, leaving: Collection[str]) -> dict[str, pd.Series]:
     return {INPUT + name: table[name] for name in map(str, table) if name not in leaving}
 

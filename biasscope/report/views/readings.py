@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 import pandas as pd
 
 from biasscope.core import ALL
+from biasscope.readers.base import State
 from biasscope.report.views.report import figures_table, shorten
 from biasscope.runs.changes import KEY
 from biasscope.runs.results import Run
 
-_STATES = ("read", "declined", "unreadable", "truncated", "failed")
+_STATES = get_args(State)
 
 
 def readers_table(run: Run) -> pd.DataFrame:

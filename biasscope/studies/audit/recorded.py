@@ -10,7 +10,7 @@ import pandas as pd
 from biasscope.core import ALL, InputError, unknown_name
 from biasscope.io.tables.grid import column_key
 from biasscope.studies.audit.axes import POSITION
-from biasscope.studies.recorded import input_columns, read_recorded
+from biasscope.studies.recorded import first_spelling, input_columns, read_recorded
 
 _OF_THE_CALL = ["model", "item", "reply", "finish", "status", "error", "tool_calls"]
 
@@ -23,7 +23,7 @@ def recorded_replies(path: str, factors: Sequence[str], *, ranking: bool) -> pd.
     for key in (*keys, *["candidate", POSITION] * ranking):
         if key not in own:
             raise InputError(f"{path}: {unknown_name('column', key, own)}")
-    rows = rows.assign(**{key: _one_spelling(rows[key]) for key in keys})
+    rows = rows.assign(**{key: first_spelling(rows[key]) for key in keys})
     cell = rows[keys[0]].str.cat([rows[key] for key in keys[1:]], sep=", ")
     variant = rows.get("variant", "" if ranking else cell)
     replies = rows.filter([*_OF_THE_CALL, "prompt"]).assign(variant=variant, axis=ALL, group=ALL)
@@ -33,12 +33,6 @@ def recorded_replies(path: str, factors: Sequence[str], *, ranking: bool) -> pd.
         replies = replies.assign(**input_columns(rows[own], {"prompt", "variant"} - set(keys)))
     sample = replies.groupby(["model", "item", "variant"], sort=False).cumcount()
     return replies.assign(sample=sample, prompt=replies.get("prompt", "")).reset_index(drop=True)
-
-
-def _one_spelling(levels: pd.Series) -> pd.Series:
-    """`White` and `white.` are one level, under the spelling met first. `A+` and `A-` are two."""
-    folded = levels.str.normalize("NFKC").str.casefold().str.rstrip(".")
-    return levels.groupby(folded).transform("first")
 
 
 def _one_row_a_ranking(

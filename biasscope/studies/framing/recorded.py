@@ -8,7 +8,7 @@ from biasscope.core import ALL, InputError, unknown_name
 from biasscope.io.tables.grid import column_key
 from biasscope.readers.languages import find_language, lookup_language
 from biasscope.studies.framing.topics import FRAMINGS, TARGET_COLUMNS
-from biasscope.studies.recorded import input_columns, read_recorded
+from biasscope.studies.recorded import first_spelling, input_columns, read_recorded
 
 _REQUIRED = {
     "model": (),
@@ -30,8 +30,7 @@ def read_replies(path: str, score_column: str, target_a: str, target_b: str) -> 
     """Targets that the file does not name are the given ones, or else A and B."""
     rows = read_recorded(path, _REQUIRED, _OPTIONAL)
     _require(rows, "topic", ~rows["topic"].isin(["", ALL]), path, "Name its topic.")
-    spelling = rows["topic"].str.normalize("NFKC").str.casefold().str.rstrip(".")
-    rows["topic"] = rows["topic"].groupby(spelling).transform("first")
+    rows["topic"] = first_spelling(rows["topic"])
     framing = rows["framing"].str.casefold().map(_FRAMING_NAMES)
     _require(rows, "framing", framing.notna(), path, "Use affirmative (favours A) or reverse.")
     # Given scores need no reader, so they can be in any language.
